@@ -1,0 +1,1 @@
+"""What researchers do with samples: browse, import, export and evaluate."""

@@ -1,0 +1,1 @@
+"""Importing into a study and exporting from it."""

@@ -1,0 +1,1 @@
+"""Evaluation runs on the workers, and their reports."""

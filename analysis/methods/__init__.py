@@ -1,0 +1,1 @@
+"""Preprocessing, DTW, estimators, protocols and metrics. Imports no Django."""

@@ -1,0 +1,1 @@
+"""Tagging: the queue, annotations, review and agreement."""

@@ -1,0 +1,1 @@
+"""Studies, prompts, writers, consent and samples."""

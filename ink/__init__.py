@@ -1,0 +1,1 @@
+"""Handwriting, the script's rules and the file formats. Imports no Django."""

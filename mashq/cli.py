@@ -1,0 +1,65 @@
+"""The `mashq` command. Each subcommand loads only what it needs."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from ink.errors import InputError
+
+FILE_COMMANDS = ("convert", "suggest", "evaluate")  # These touch no database, and skip Django.
+SITE_COMMANDS = ("serve", "worker", "import", "export", "backup", "restore", "password")
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*SITE_COMMANDS, *FILE_COMMANDS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in FILE_COMMANDS + SITE_COMMANDS:
+            if cmd_name in SITE_COMMANDS:
+                import_module("django").setup()
+            module = "import_" if cmd_name == "import" else cmd_name
+            command: click.Command = import_module(f"mashq.commands.{module}").command
+            return command
+        return _django_command(cmd_name)
+
+
+def _django_command(name: str) -> click.Command | None:
+    """Django's own commands, such as `check --deploy`, pass straight through."""
+    import_module("django").setup()
+    management = import_module("django.core.management")
+    if name not in management.get_commands():
+        return None
+    return click.Command(
+        name,
+        params=[click.Argument(["arguments"], nargs=-1, type=click.UNPROCESSED)],
+        callback=lambda arguments: management.execute_from_command_line(
+            ["mashq", name, *arguments]
+        ),
+        context_settings={"ignore_unknown_options": True},
+        add_help_option=False,
+    )
+
+
+@click.group(cls=Commands, invoke_without_command=True)
+@click.version_option(package_name="mashq")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Collect, tag, export and evaluate online Arabic handwriting."""
+    if not context.invoked_subcommand:
+        click.echo(context.get_help())
+
+
+def main() -> None:
+    """Run a command. A user's mistake gives one line and a non-zero exit."""
+    os.environ["DJANGO_SETTINGS_MODULE"] = "mashq.settings"
+    try:
+        cli(prog_name="mashq", standalone_mode=False)
+    except click.ClickException as error:
+        sys.exit(f"mashq: {' '.join(error.format_message().split())}")
+    except (InputError, OSError) as error:
+        sys.exit(f"mashq: {error}")
+    except click.Abort:
+        sys.exit(130)
