@@ -72,7 +72,7 @@ def read_tags(values: Sequence[Any]) -> Tags:
 
 
 def plain_tags(tags: Sequence[Tag | None]) -> list[dict[str, Any] | None]:
-    return [tag and tag.to_dict() for tag in tags]
+    return [tag.to_dict() if tag else None for tag in tags]
 
 
 def check_tags(tags: Sequence[Tag | None], n_strokes: int, n_parts: int) -> None:
