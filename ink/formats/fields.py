@@ -1,0 +1,94 @@
+"""A sample's facts beside its ink and tags, checked the same way whichever file gives them."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ink import script
+from ink.errors import InputError
+from ink.language import gettext as _
+from ink.sample import POINTERS, Sample
+
+MAX_NAME = 100
+MAX_NUMBER = 999_999_999
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_POINTERS = {name: name for name in POINTERS} | {"finger": "touch", "stylus": "pen"}
+_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def checked(data: Mapping[str, Any]) -> dict[str, Any]:
+    """The `Sample` fields among `data`, which may be JSON values or a table's cells."""
+    return {
+        name: check(name, value)
+        for name, check in _CHECKS.items()
+        if (value := data.get(name)) is not None and value != ""
+    }
+
+
+def plain_fields(sample: Sample) -> dict[str, Any]:
+    """The facts that a sample has, as JSON values."""
+    return {
+        name: dict(value) if isinstance(value, Mapping) else value
+        for name in _CHECKS
+        if (value := getattr(sample, name)) or name in ("writer", "text")
+    }
+
+
+def whole_number(name: str, value: Any, least: int = 1) -> int:
+    """3, 3.0, "3" and "٣" are all 3."""
+    found = re.fullmatch(r"\s*\+?(\d{1,9})([.,٫]0{1,2})?\s*", str(value))
+    if not found or int(found[1]) < least:
+        raise InputError(
+            _("%(name)s must be a whole number from %(least)d, not “%(value).40s”")
+            % {"name": name, "least": least, "value": value}
+        )
+    return int(found[1])
+
+
+def _string(name: str, value: Any, limit: int = MAX_NAME) -> str:
+    if type(value) not in (str, int):
+        raise InputError(_("%(name)s must be text") % {"name": name})
+    text = _CONTROL.sub(" ", str(value)).strip()
+    if len(text) > limit:
+        raise InputError(
+            _("%(name)s may have at most %(limit)d characters") % {"name": name, "limit": limit}
+        )
+    return text
+
+
+def _text(name: str, value: Any) -> str:
+    return _string(name, script.clean(value) if type(value) is str else value, script.MAX_TEXT)
+
+
+def _boolean(name: str, value: Any) -> bool:
+    if (found := _BOOLEANS.get(str(value).strip().lower())) is None:
+        raise InputError(_("%(name)s must be true or false") % {"name": name})
+    return found
+
+
+def _pointer(name: str, value: Any) -> str:
+    """Any other device is simply unknown."""
+    return _POINTERS.get(_string(name, value).lower(), "")
+
+
+def _object(name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError(_("%(name)s must be a JSON object") % {"name": name})
+    return value
+
+
+_CHECKS: dict[str, Callable[[str, Any], Any]] = {
+    "id": _string,
+    "writer": _string,
+    "text": _text,
+    "trial": whole_number,
+    "group": whole_number,
+    "sitting": whole_number,
+    "pointer": _pointer,
+    "forged": _boolean,
+    "suggested": _boolean,
+    "cancelled": lambda name, value: _string(name, value, script.MAX_TEXT),
+    "device": _object,
+    "profile": _object,
+    "details": _object,
+}

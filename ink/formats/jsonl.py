@@ -1,0 +1,48 @@
+"""JSON Lines, Mashq's own format: one sample a line, with nothing lost."""
+
+import codecs
+from typing import Any
+
+import orjson
+
+from ink.errors import InputError
+from ink.formats.fields import checked, plain_fields
+from ink.language import gettext as _
+from ink.plain import plain_ink, read_ink
+from ink.sample import Sample
+from ink.tags import read_tags
+
+
+def read(line: bytes) -> dict[str, Any]:
+    """The `Sample` fields that one line gives."""
+    try:
+        data = orjson.loads(line.removeprefix(codecs.BOM_UTF8))
+    except orjson.JSONDecodeError as error:
+        raise InputError(
+            _("this is not one whole JSON object in UTF-8 (%(cause)s, at character %(column)d)")
+            % {"cause": error.msg, "column": error.pos + 1}
+        ) from None
+    if not isinstance(data, dict):
+        raise InputError(_("each line must be one JSON object"))
+    for name in ("writer", "text", "strokes"):
+        if data.get(name) is None:
+            raise InputError(_("%(name)s is required") % {"name": name})
+    ink = read_ink(data)
+    tags = [stroke.get("tag") for stroke in data["strokes"]]
+    found = checked(data) | {"ink": ink}
+    if any(tag is not None for tag in tags):
+        found["tags"] = read_tags(tags)
+    return found
+
+
+def to_dict(sample: Sample) -> dict[str, Any]:
+    data = plain_fields(sample) | plain_ink(sample.ink)
+    for stroke, tag in zip(data["strokes"], sample.tags, strict=False):
+        if tag:
+            stroke["tag"] = tag.to_dict()
+    return data
+
+
+def write(sample: Sample, **extra: Any) -> bytes:
+    """One line, with its line feed."""
+    return orjson.dumps(to_dict(sample) | extra, option=orjson.OPT_APPEND_NEWLINE)
