@@ -17,7 +17,10 @@ from ink.tags import BODY, HAMZA, KAF_BAR, MADDA, TAH_BAR
 
 _BAR_TIPS = {KAF_BAR: -5 + 3.4j, TAH_BAR: 0.1 + 9.6j}  # From the bar's foot.
 _SIGNS = {HAMZA: skeletons.HAMZA_PATH, MADDA: skeletons.MADDA_PATH}
-_SPACE = 4.0
+_SPACE = 4.5  # Added between words.
+_TUCK = 0.4  # How far a tail, as of reh, reaches under the next part for each unit of depth.
+
+Drawn = tuple[str, list[Knot]]  # A stroke's kind and its knots.
 
 
 @dataclass(slots=True)
@@ -45,7 +48,7 @@ def lay_out(text: str, style: Style, rng: Random) -> list[Path]:
 def _part(part: Part, index: int, style: Style, rng: Random) -> list[Path]:
     """A part's body strokes, then its marks."""
     bodies: list[list[Knot]] = [[]]
-    marks: list[tuple[str, list[Knot]]] = []
+    marks: list[Drawn] = []
     for letter in part.letters:
         join = bodies[-1][-1][0] if bodies[-1] else None
         shape = _varied(_own_skeleton(letter, style), rng, 0.07 * style.unsteadiness, join)
@@ -87,7 +90,7 @@ def _varied(shape: Skeleton, rng: Random, amount: float, start: complex | None =
 
 def _with_marks(
     letter: Letter, shape: Skeleton, style: Style, rng: Random
-) -> tuple[list[Knot], list[tuple[str, list[Knot]]]]:
+) -> tuple[list[Knot], list[Drawn]]:
     """A letter's body, with its bar if that is joined on, and its separate marks."""
     knots, marks = shape.knots, []
     for number, mark in enumerate(letter.marks):
@@ -106,21 +109,18 @@ def _with_marks(
     return knots, marks
 
 
-def _floating(
-    mark: Mark, shape: Skeleton, style: Style, rng: Random
-) -> list[tuple[str, list[Knot]]]:
+def _floating(mark: Mark, shape: Skeleton, style: Style, rng: Random) -> list[Drawn]:
     """The strokes of a hamza, a madda or a letter's dots."""
     offset = style.mark_offset + _scatter(rng, 0.25 * style.unsteadiness)
     centre = shape.above + offset if mark.above else shape.below + offset.conjugate()
 
-    def sign(kind: str, path: str) -> tuple[str, list[Knot]]:
-        knots = _varied(parse(path)[0], rng, 0.09).knots
-        return kind, [(centre + place, corner) for place, corner in knots]
+    def sign(kind: str, path: str) -> Drawn:
+        return kind, _shifted(_varied(parse(path)[0], rng, 0.09).knots, centre)
 
-    def dot(place: complex) -> tuple[str, list[Knot]]:
+    def dot(place: complex) -> Drawn:
         place += centre + _scatter(rng, 0.12)
         flick = style.dot_length * (0.4 - 0.3j + _scatter(rng, 0.12))
-        return "#1", [(place - flick, True), (place + flick, True)]
+        return "#1", [(place - flick, True), (place + flick, True)] if flick else [(place, True)]
 
     if not mark.dots:
         return [sign(mark.kind, _SIGNS[mark.kind])]
@@ -137,12 +137,13 @@ def _line_up(parts: tuple[Part, ...], drawn: list[list[Path]], style: Style, rng
     """Move each part's paths to their place on the line."""
     edge, word = 0.0, None
     for index in _right_to_left(parts):
-        xs = [place.real for path in drawn[index] for place, _corner in path.knots]
+        places = [place for path in drawn[index] for place, _corner in path.knots]
+        xs = [place.real + _TUCK * min(place.imag, 0) for place in places]
         gap = style.gap * rng.gauss(1, 0.18) + parts[index].is_digit
         gap += _SPACE * (parts[index].word != word)
         shift = complex(edge + gap - min(xs), rng.gauss(0, 0.3 * style.unsteadiness))
         for path in drawn[index]:
-            path.knots = [(place + shift, corner) for place, corner in path.knots]
+            path.knots = _shifted(path.knots, shift)
         edge, word = max(xs) + shift.real, parts[index].word
 
 
@@ -152,6 +153,10 @@ def _right_to_left(parts: tuple[Part, ...]) -> list[int]:
     for digits, run in groupby(range(len(parts)), lambda index: parts[index].is_digit):
         order += sorted(run, reverse=digits)
     return order
+
+
+def _shifted(knots: list[Knot], shift: complex) -> list[Knot]:
+    return [(place + shift, corner) for place, corner in knots]
 
 
 def _scatter(rng: Random, spread: float) -> complex:

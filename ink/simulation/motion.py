@@ -11,7 +11,7 @@ from ink.simulation.writers import Device, Style
 from ink.strokes import CHANNELS, Floats, Ink, Stroke
 
 Places = NDArray[np.complex128]
-_SHORTEST_MOVE = 0.7  # In skeleton units: even a tap takes time.
+_SHORTEST_MOVE = 0.7  # In skeleton units: even the flick of a dot takes time.
 _MARGIN = 0.06  # Of the pad, on every side.
 
 
