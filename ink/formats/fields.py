@@ -1,6 +1,7 @@
 """A sample's facts beside its ink and tags, checked the same way whichever file gives them."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -30,25 +31,34 @@ def plain_fields(sample: Sample) -> dict[str, Any]:
     return {
         name: dict(value) if isinstance(value, Mapping) else value
         for name in _CHECKS
-        if (value := getattr(sample, name)) or name in ("writer", "text")
+        if (value := getattr(sample, name)) or type(value) is int or name in ("writer", "text")
     }
 
 
-def whole_number(name: str, value: Any, least: int = 1) -> int:
-    """3, 3.0, "3" and "٣" are all 3."""
-    found = re.fullmatch(r"\s*\+?(\d{1,9})([.,٫]0{1,2})?\s*", str(value))
-    if not found or int(found[1]) < least:
-        raise InputError(
-            _("%(name)s must be a whole number from %(least)d, not “%(value).40s”")
-            % {"name": name, "least": least, "value": value}
-        )
-    return int(found[1])
+def whole_number(name: str, value: Any, least: int = 0) -> int:
+    """3, 3.0, "3" and "٣" are all 3. "1.000" could be 1 or 1000, and is refused."""
+    text = str(value).strip()
+    if re.fullmatch(r"\+?\d+([.,]0{1,2}|(\.\d+)?[eE]\+?\d{1,2})?", text):
+        number = float(text.replace(",", "."))
+        if least <= number <= MAX_NUMBER and number.is_integer():
+            return int(number)
+    raise InputError(
+        _("%(name)s must be a whole number from %(least)d, not “%(value).40s”")
+        % {"name": name, "least": least, "value": value}
+    )
+
+
+def writer_number(name: str) -> int | None:
+    """The number that a writer's name is, if it is one."""
+    return int(name) if name.isdecimal() and len(name) <= 9 else None
 
 
 def _string(name: str, value: Any, limit: int = MAX_NAME) -> str:
+    if type(value) is float and value.is_integer():
+        value = int(value)
     if type(value) not in (str, int):
         raise InputError(_("%(name)s must be text") % {"name": name})
-    text = _CONTROL.sub(" ", str(value)).strip()
+    text = unicodedata.normalize("NFC", _CONTROL.sub(" ", str(value))).strip()
     if len(text) > limit:
         raise InputError(
             _("%(name)s may have at most %(limit)d characters") % {"name": name, "limit": limit}
