@@ -1,0 +1,113 @@
+"""Queueing, cancelling and rescuing jobs."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from jobs.files import delete_tree
+from jobs.models import Job, Worker
+
+MAX_ATTEMPTS = 3
+
+log = logging.getLogger(__name__)
+JobFunction = Callable[..., Any]
+_F = TypeVar("_F", bound=JobFunction)
+registry: dict[str, JobFunction] = {}
+_sender = ThreadPoolExecutor(1)  # A slow or absent broker must not hold up a request.
+
+
+def job(function: _F) -> _F:
+    """Mark `function(run: Running, **arguments)` as one that workers may call.
+
+    It may be started more than once, so it writes only inside `run.holding()` or
+    `run.committing()`. What it returns is stored as the job's result.
+    """
+    registry[name_of(function)] = function
+    return function
+
+
+def name_of(function: JobFunction) -> str:
+    return f"{function.__module__}.{function.__name__}"
+
+
+def enqueue(
+    function: JobFunction,
+    *,
+    scope: str = "",
+    undo: JobFunction | None = None,
+    essential: bool = False,
+    **arguments: Any,
+) -> Job:
+    """Queue a call with JSON arguments. `undo` gets the same ones if it fails or is cancelled."""
+    row = Job.objects.create(
+        function=name_of(function),
+        undo=name_of(undo) if undo else "",
+        arguments=arguments,
+        scope=scope,
+        essential=essential,
+        language=translation.get_language() or "",
+    )
+    wake()
+    return row
+
+
+def wake(count: int = 1) -> None:
+    """Tell the workers, once this transaction commits."""
+    transaction.on_commit(partial(_sender.submit, _send, count))
+
+
+def _send(count: int) -> None:
+    from jobs import broker  # Celery takes a while to import, and most commands need none of it.
+
+    try:
+        broker.send(count)
+    except Exception as error:
+        log.warning("The broker is not answering, so jobs will wait for it: %s", error)
+
+
+def cancel(row: Job) -> None:
+    """Stop a job and its parts. Whoever is running them can no longer commit."""
+    if not row.essential:
+        stop(row, Job.State.CANCELLED)
+
+
+@transaction.atomic
+def stop(row: Job, state: Job.State, error: str = "") -> None:
+    """End the whole job that `row` is, or is a part of."""
+    whole = Job.objects.select_for_update().filter(pk=row.parent_id or row.pk).first()
+    if not whole or not whole.active:
+        return
+    ending = {"state": state, "claim": "", "finished": timezone.now()}
+    Job.objects.filter(pk=whole.pk).update(error=error, **ending)
+    whole.parts.all().delete()
+    transaction.on_commit(partial(delete_tree, whole.folder), robust=True)
+    if whole.undo:
+        Job.objects.create(
+            function=whole.undo, arguments=whole.arguments, scope=whole.scope, essential=True
+        )
+        wake()
+
+
+def rescue(lost: QuerySet[Job], *, blame: bool = True) -> None:
+    """Queue again the jobs whose worker is gone; fail those that have outlived too many."""
+    for row in lost.filter(state=Job.State.RUNNING).exclude(claim=""):
+        claimed = Job.objects.filter(pk=row.pk, claim=row.claim, heartbeat=row.heartbeat)
+        if not blame or row.essential or row.attempts < MAX_ATTEMPTS:
+            claimed.update(state=Job.State.QUEUED, claim="", attempts=F("attempts") - (not blame))
+        elif claimed.exists():
+            with translation.override(row.language or None):
+                reason = _("The worker stopped %(count)d times while running this job.")
+            stop(row, Job.State.FAILED, reason % {"count": row.attempts})
+
+
+def retire(pid: int, *, blame: bool) -> None:
+    """Hand on the job of a worker on this machine that is known to be gone."""
+    Worker.objects.filter(name=Worker.name_of(pid)).delete()
+    rescue(Job.objects.filter(worker=Worker.name_of(pid)), blame=blame)

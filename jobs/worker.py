@@ -1,0 +1,94 @@
+"""A worker process: Celery runs one job at a time, while a thread keeps house."""
+
+import logging
+import os
+import shutil
+import threading
+import time
+from itertools import count
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import close_old_connections
+from django.utils import timezone
+from kombu.transport import sqlalchemy
+
+from jobs import broker, queue
+from jobs.files import delete_tree
+from jobs.models import Job, Worker, silent_since
+from jobs.running import Running
+
+TICK = 0.5  # Seconds between a running job's heartbeats.
+ABANDONED_UPLOAD = 3600  # Seconds.
+
+log = logging.getLogger(__name__)
+_current: Running | None = None
+
+
+@broker.app.task(name=broker.TASK)  # type: ignore[untyped-decorator]
+def work() -> None:
+    """Run the next job, if there is one."""
+    global _current
+    close_old_connections()
+    try:
+        if _current := Running.claim(Worker.name_of(os.getpid())):
+            _current.execute()
+    finally:
+        _current = None
+
+
+def serve() -> None:
+    """Work until the process is stopped."""
+    sqlalchemy.Transport.polling_interval = 0.1  # It is refused as a transport option.
+    threading.Thread(target=_keep_house, daemon=True).start()
+    broker.app.Worker(
+        hostname=Worker.name_of(os.getpid()),
+        pool="solo",
+        concurrency=1,
+        quiet=True,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    ).start()
+
+
+def _keep_house() -> None:
+    for tick in count():
+        try:
+            close_old_connections()
+            if running := _current:
+                running.beat()
+            if tick % 4 == 0:
+                _look_around()
+            if tick % 1200 == 20:
+                broker.prune()
+        except Exception as error:
+            log.warning("The worker's housekeeping failed, and will be tried again: %s", error)
+        time.sleep(TICK)
+
+
+def _look_around() -> None:
+    Worker.objects.update_or_create(
+        name=Worker.name_of(os.getpid()), defaults={"heartbeat": timezone.now()}
+    )
+    queue.rescue(Job.objects.filter(heartbeat__lt=silent_since()))
+    if not _current and Job.ready().exists():
+        queue.wake()  # Its message was lost, or it was postponed.
+    remove_litter()
+
+
+def remove_litter() -> None:
+    """Delete what killed and cancelled jobs left behind. It may hold ink."""
+    # List before asking, so that a job that starts in between is not taken for litter.
+    scratch = list(settings.SCRATCH_DIR.iterdir())
+    shared = default_storage.listdir("jobs")[0] if default_storage.exists("jobs") else []
+    active = Job.objects.filter(state__in=Job.ACTIVE)
+    claims = set(active.exclude(claim="").values_list("claim", flat=True))
+    for path in scratch:
+        if len(path.name) == 32 and path.is_dir():
+            if path.name not in claims:
+                shutil.rmtree(path, ignore_errors=True)
+        elif path.is_file() and time.time() - path.stat().st_mtime > ABANDONED_UPLOAD:
+            path.unlink(missing_ok=True)
+    for name in set(shared) - set(map(str, active.values_list("pk", flat=True))):
+        delete_tree(f"jobs/{name}")
