@@ -1,0 +1,45 @@
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+from django.db.models.functions import Lower
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+
+class Users(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username__iexact=username)  # Phones capitalise the first letter.
+
+
+class User(AbstractBaseUser):
+    """A researcher or annotator. Volunteers have no account."""
+
+    username = models.CharField(
+        _("User name"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
+    )
+    is_active = models.BooleanField(default=True)
+    owns_site = models.BooleanField(default=False)
+
+    USERNAME_FIELD = "username"
+    objects: ClassVar[Users] = Users()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"),
+                name="one_name_in_any_case",
+                violation_error_message=_("Somebody already has that user name."),
+            ),
+            models.UniqueConstraint(
+                fields=["owns_site"], condition=models.Q(owns_site=True), name="one_owner"
+            ),
+        ]
+
+
+def throttled_name(request: HttpRequest, credentials: Mapping[str, Any] | None) -> str:
+    """The name that failed sign-ins count against, so that another case buys no more guesses."""
+    name = str((credentials or request.POST).get("username", ""))
+    return User.normalize_username(name).strip().upper()
