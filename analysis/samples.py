@@ -1,0 +1,18 @@
+"""A study's samples as exports and evaluations take them: with their settled tags."""
+
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from annotation.standing import tag_fields
+from collection.models import Sample
+from collection.reading import batches
+from ink.sample import Sample as InkSample
+
+
+def stream(samples: QuerySet[Sample]) -> Iterator[tuple[int, InkSample]]:
+    """Each primary key with its sample, in the queryset's order and in bounded memory."""
+    for batch in batches(samples):
+        tags = tag_fields(batch)
+        for pk, fields in batch.items():
+            yield pk, InkSample(**fields, **tags.get(pk, {}))

@@ -1,0 +1,73 @@
+"""Template tags and filters that every page has, with no `{% load %}`."""
+
+import segno
+from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html, json_script
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+
+from ink import script
+from ink.strokes import Ink
+from ink.tags import Tags, plain_tags
+
+register = template.Library()
+
+
+@register.filter
+def prompt(text: str) -> SafeString:
+    """A prompt's text in the Naskh font and its own direction, whatever the page's language."""
+    # Spaced Arabic-Indic digits would swap places even in a left-to-right run.
+    tag = "bdo" if script.is_digit_row(text) else "bdi"
+    direction = script.direction(text)
+    return format_html('<{0} class="naskh" dir="{1}">{2}</{0}>', tag, direction, text)
+
+
+@register.filter
+def percent(fraction: float | None, places: int = 0) -> str:
+    return "–" if fraction is None else f"{fraction:.{places}%}"
+
+
+@register.filter
+def count(number: int) -> str:
+    return f"{number:,}"
+
+
+@register.simple_tag
+def qr_code(url: str) -> SafeString:
+    code = segno.make(url, error="m", micro=False)
+    return mark_safe(
+        code.svg_inline(omitsize=True, svgclass="qr", light="#fff", title=_("QR code"))
+    )
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.RequestContext, name: str, label: str) -> str:
+    """A link to a section of the study, marked on every page whose path lies under it."""
+    try:
+        url = reverse(name, args=[context["study"].pk])
+    except NoReverseMatch:
+        return ""
+    path = context.request.path
+    here = path == url or (path.startswith(url) and url != context["study"].get_absolute_url())
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', url, "page" if here else "false", label
+    )
+
+
+@register.simple_tag
+def ink_view(ink: Ink, tags: Tags = (), label: str = "") -> SafeString:
+    """The ink viewer, with what it draws inside it. Tagged ink is coloured by sub-word."""
+    return format_html(
+        '<ink-view role="img" aria-label="{}">{}</ink-view>',
+        label or _("Handwriting"),
+        json_script({"strokes": drawable(ink), "tags": plain_tags(tags)}),
+    )
+
+
+def drawable(ink: Ink) -> list[dict[str, list[float]]]:
+    """The channels that the viewer needs."""
+    return [
+        {name: values.tolist() for name in "xyt" if (values := stroke.get(name)) is not None}
+        for stroke in ink.strokes
+    ]

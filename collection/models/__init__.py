@@ -1,0 +1,36 @@
+"""The tables of a study.
+
+Where a model has both, `objects` holds only what readers may see: nothing of an unpublished
+import, a withdrawn writer or a study being deleted. `stored` holds every row.
+"""
+
+from collection.models.samples import Removed, Sample, SampleInk
+from collection.models.studies import (
+    AuditEntry,
+    ConsentText,
+    Invitation,
+    Member,
+    Prompt,
+    Role,
+    Source,
+    Study,
+)
+from collection.models.writers import Consent, Profile, Sitting, Writer
+
+__all__ = [
+    "AuditEntry",
+    "Consent",
+    "ConsentText",
+    "Invitation",
+    "Member",
+    "Profile",
+    "Prompt",
+    "Removed",
+    "Role",
+    "Sample",
+    "SampleInk",
+    "Sitting",
+    "Source",
+    "Study",
+    "Writer",
+]

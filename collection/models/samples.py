@@ -1,0 +1,83 @@
+from typing import ClassVar
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from collection.models.studies import Pointer, Prompt, Source, Study, unpublished
+from collection.models.writers import Sitting, Writer
+from ink.packing import unpack
+from ink.strokes import Ink
+
+
+def usable() -> Q:
+    """Matches the samples that tagging, exports and evaluations take unless told otherwise."""
+    excluded = Writer.stored.filter(excluded=True).values("pk")
+    return Q(current=True, excluded=False) & ~Q(writer__in=excluded)
+
+
+class Samples(models.Manager["Sample"]):
+    def get_queryset(self) -> models.QuerySet["Sample"]:
+        # Short lists to leave out are several times faster than joins on a large study.
+        withdrawn = Writer.stored.filter(withdrawn__isnull=False).values("pk")
+        return super().get_queryset().exclude(unpublished()).exclude(writer__in=withdrawn)
+
+    def usable(self) -> models.QuerySet["Sample"]:
+        return self.filter(usable())
+
+
+class Sample(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="samples")
+    writer = models.ForeignKey(Writer, models.CASCADE, related_name="samples", db_index=False)
+    prompt = models.ForeignKey(Prompt, models.RESTRICT, related_name="samples")
+    trial = models.PositiveIntegerField()
+    key = models.CharField(max_length=200)  # Made by the browser, or a file's id.
+    sitting = models.ForeignKey(Sitting, models.SET_NULL, null=True, related_name="samples")
+    source = models.ForeignKey(Source, models.CASCADE, null=True, related_name="samples")
+
+    current = models.BooleanField(default=True)  # False once a rewrite replaces it.
+    forged = models.BooleanField(default=False)
+    excluded = models.BooleanField(default=False)
+    rewrite_asked = models.BooleanField(default=False)
+    pointer = models.CharField(max_length=5, choices=Pointer, blank=True)
+    written = models.DateTimeField(default=timezone.now)  # The later-written sample is current.
+    received = models.DateTimeField(default=timezone.now)
+
+    fingerprint = models.CharField(max_length=32)
+    n_strokes = models.PositiveSmallIntegerField()
+    n_points = models.PositiveIntegerField()
+
+    objects: ClassVar[Samples] = Samples()
+    stored: ClassVar[models.Manager["Sample"]] = models.Manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["writer", "key"], name="saved_once"),
+            models.UniqueConstraint(
+                fields=["writer", "prompt", "trial", "forged"],
+                condition=Q(current=True),
+                name="one_current_sample_per_trial",
+            ),
+        ]
+
+    @property
+    def ink(self) -> Ink:
+        return unpack(self.content.packed)
+
+
+class SampleInk(models.Model):
+    """The bulk of a sample, apart from its row so that counting and filtering stay quick."""
+
+    sample = models.OneToOneField(Sample, models.CASCADE, primary_key=True, related_name="content")
+    packed = models.BinaryField()  # See `ink.packing`. Never changed.
+    details = models.JSONField(default=dict)  # See `ink.sample.Sample.details`.
+
+
+class Removed(models.Model):
+    """A sample erased by a withdrawal: for those who hold a copy, and so that it stays out."""
+
+    writer = models.ForeignKey(Writer, models.CASCADE, related_name="removed")
+    key = models.CharField(max_length=200)
+    text = models.CharField(max_length=200)
+    trial = models.PositiveIntegerField()
+    fingerprint = models.CharField(max_length=32, db_index=True)

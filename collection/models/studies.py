@@ -1,0 +1,220 @@
+import uuid
+from typing import Any, ClassVar
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models, transaction
+from django.db.models import F, Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.links import new_token
+from accounts.models import User
+from ink import script
+from ink.sample import POINTERS, PROFILE_FIELDS
+
+MAX_TRIALS = 100
+
+
+class Role(models.TextChoices):
+    RESEARCHER = "researcher", _("Researcher")
+    ANNOTATOR = "annotator", _("Annotator")
+
+
+class Pointer(models.TextChoices):
+    PEN = "pen", _("Pen")
+    TOUCH = "touch", _("Finger")
+    MOUSE = "mouse", _("Mouse")
+
+
+def all_pointers() -> list[str]:
+    return list(POINTERS)
+
+
+def all_profile_fields() -> list[str]:
+    return list(PROFILE_FIELDS)
+
+
+class Studies(models.Manager["Study"]):
+    def get_queryset(self) -> models.QuerySet["Study"]:
+        return super().get_queryset().filter(deleting=False)
+
+    def of(self, user: User, role: str = Role.ANNOTATOR) -> models.QuerySet["Study"]:
+        """The studies where `user` may do what `role` does. Researchers may also annotate."""
+        members = Member.objects.filter(user=user, role__in=[role, Role.RESEARCHER])
+        mine = Q(pk__in=members.values("study"))
+        return self.filter(mine | Q(site_owned=True) if user.owns_site else mine)
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        OPEN = "open", _("Open")
+        CLOSED = "closed", _("Closed")
+
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True)  # The same in every backup.
+    name = models.CharField(_("Name"), max_length=100)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    join_token = models.CharField(max_length=32, unique=True, default=new_token)
+    open_link = models.BooleanField(_("Anyone with the study's link may join"), default=True)
+    site_owned = models.BooleanField(default=False)  # Made on the command line.
+    simulated = models.BooleanField(default=False)
+    deleting = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+    last_writer_number = models.PositiveIntegerField(default=0)
+
+    instructions_ar = models.TextField(_("Instructions in Arabic"), max_length=2000, blank=True)
+    instructions_en = models.TextField(_("Instructions in English"), max_length=2000, blank=True)
+    shuffled = models.BooleanField(_("Shuffle the prompts for each writer"), default=False)
+    pointers = models.JSONField(default=all_pointers)
+    sittings = models.PositiveSmallIntegerField(
+        _("Sittings"), default=1, validators=[MinValueValidator(1), MaxValueValidator(50)]
+    )
+    days_between_sittings = models.PositiveSmallIntegerField(
+        _("Days between sittings"), default=7, validators=[MaxValueValidator(365)]
+    )
+    minors = models.BooleanField(
+        _("Admit writers under 18, with a guardian's consent"), default=False
+    )
+    profile_fields = models.JSONField(default=all_profile_fields)
+    contact = models.CharField(_("Contact for volunteers"), max_length=200, blank=True)
+    licence = models.CharField(_("Licence of the data"), max_length=200, blank=True)
+    citation = models.TextField(_("How to cite the data"), max_length=2000, blank=True)
+
+    objects: ClassVar[Studies] = Studies()
+    stored: ClassVar[models.Manager["Study"]] = models.Manager()
+
+    def get_absolute_url(self) -> str:
+        return reverse("analysis:overview", args=[self.pk])
+
+    @property
+    def scope(self) -> str:
+        """The `scope` of this study's jobs."""
+        return f"study:{self.pk}"
+
+    @property
+    def folder(self) -> str:
+        """Every stored file of this study lies under this name, and is deleted with it."""
+        return f"studies/{self.uuid}"
+
+    @property
+    def consent_text(self) -> "ConsentText | None":
+        return self.consent_texts.order_by("version").last()
+
+    @transaction.atomic
+    def take_writer_numbers(self, count: int = 1) -> range:
+        """Numbers that nobody has had, or will have again."""
+        this = Study.stored.filter(pk=self.pk)
+        this.update(last_writer_number=F("last_writer_number") + count)
+        last = this.values_list("last_writer_number", flat=True).get()
+        return range(last - count + 1, last + 1)
+
+    def record(self, user: User | None, action: "AuditEntry.Action", **detail: Any) -> None:
+        """Note who did what. `user` is None for a writer or the command line."""
+        AuditEntry.objects.create(
+            study=self, username=user.username if user else "", action=action, detail=detail
+        )
+
+
+class Member(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(_("Role"), max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="one_role")]
+
+
+class Invitation(models.Model):
+    """A link that makes one person a member."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
+    role = models.CharField(_("Role"), max_length=10, choices=Role, default=Role.ANNOTATOR)
+    link_hash = models.CharField(max_length=64, unique=True)
+    expires = models.DateTimeField()
+
+
+class ConsentText(models.Model):
+    """Never edited: a change is the next version."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="consent_texts")
+    version = models.PositiveIntegerField()
+    text_ar = models.TextField(_("Consent text in Arabic"), max_length=20_000)
+    text_en = models.TextField(_("Consent text in English"), max_length=20_000)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "version"], name="one_version")]
+
+
+class Source(models.Model):
+    """One import. Its rows are hidden until it is published."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="sources")
+    name = models.CharField(max_length=255)
+    fingerprint = models.CharField(max_length=64, blank=True)
+    published = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+
+
+def unpublished() -> Q:
+    """Matches the rows of imports still under way."""
+    return Q(source__in=Source.objects.filter(published=False).values("pk"))
+
+
+class Prompts(models.Manager["Prompt"]):
+    def get_queryset(self) -> models.QuerySet["Prompt"]:
+        return super().get_queryset().exclude(unpublished())
+
+
+class Prompt(models.Model):
+    """Something to write. Its text never changes; a prompt that has samples is only retired."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="prompts")
+    source = models.ForeignKey(Source, models.SET_NULL, null=True, related_name="+")
+    text = models.CharField(max_length=script.MAX_TEXT)  # As `script.clean` gives it.
+    position = models.PositiveIntegerField(default=0)
+    group = models.PositiveSmallIntegerField(_("Group"), null=True, blank=True)
+    # For each sitting. Trial numbers run on, so sitting 2 starts at `trials + 1`.
+    trials = models.PositiveSmallIntegerField(
+        _("Trials"), default=1, validators=[MinValueValidator(1), MaxValueValidator(MAX_TRIALS)]
+    )
+    rest_seconds = models.PositiveSmallIntegerField(
+        _("Rest between trials, in seconds"), default=0, validators=[MaxValueValidator(600)]
+    )
+    pointer = models.CharField(_("Ask for"), max_length=5, choices=Pointer, blank=True)
+    asked = models.BooleanField(_("Ask volunteers for it"), default=True)
+
+    objects: ClassVar[Prompts] = Prompts()
+    stored: ClassVar[models.Manager["Prompt"]] = models.Manager()
+
+    class Meta:
+        ordering = ["position", "pk"]
+        constraints = [models.UniqueConstraint(fields=["study", "text"], name="one_prompt_a_text")]
+
+    @property
+    def parts(self) -> tuple[script.Part, ...]:
+        return script.parts(self.text)
+
+
+class AuditEntry(models.Model):
+    """Who exported, erased or changed roles. It outlives its study, and holds no ink."""
+
+    class Action(models.TextChoices):
+        EXPORTED = "exported", _("Made an export")
+        DOWNLOADED = "downloaded", _("Downloaded an export")
+        IMPORTED = "imported", _("Imported samples")
+        WITHDREW = "withdrew", _("Withdrew a writer")
+        MERGED = "merged", _("Merged two writers")
+        REISSUED = "reissued", _("Reissued a writer's link")
+        INVITED = "invited", _("Invited staff")
+        ROLE = "role", _("Changed a role")
+        STATE = "state", _("Opened or closed the study")
+        CONSENT = "consent", _("Changed the consent text")
+        DELETED = "deleted", _("Deleted the study")
+
+    study = models.ForeignKey(Study, models.SET_NULL, null=True, related_name="audit")
+    username = models.CharField(max_length=150, blank=True)
+    action = models.CharField(max_length=20, choices=Action)
+    detail = models.JSONField(default=dict)
+    at = models.DateTimeField(default=timezone.now)

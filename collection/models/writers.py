@@ -1,0 +1,118 @@
+import hashlib
+import json
+import uuid
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from collection.models.studies import ConsentText, Source, Study, unpublished
+from ink.sample import PROFILE_FIELDS
+
+
+class Writers(models.Manager["Writer"]):
+    def get_queryset(self) -> models.QuerySet["Writer"]:
+        present = super().get_queryset().filter(withdrawn=None, merged_into=None)
+        return present.exclude(unpublished())
+
+
+class Writer(models.Model):
+    """A number, never a name. After a withdrawal the row stays, ink-free, as the tombstone."""
+
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True)  # The same in every backup.
+    study = models.ForeignKey(Study, models.CASCADE, related_name="writers")
+    number = models.PositiveIntegerField()
+    link_hash = models.CharField(max_length=64, unique=True, null=True)  # None if imported.
+    source = models.ForeignKey(Source, models.SET_NULL, null=True, related_name="+")
+    imported_as = models.CharField(max_length=200, blank=True)
+    created = models.DateTimeField(default=timezone.now)
+    excluded = models.BooleanField(default=False)
+    # A duplicate's samples move to the writer it was merged into, and its link opens that one.
+    merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+    withdrawn = models.DateTimeField(null=True)  # Hidden from this moment.
+    erased = models.BooleanField(default=False)
+
+    objects: ClassVar[Writers] = Writers()
+    stored: ClassVar[models.Manager["Writer"]] = models.Manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_number")]
+        indexes = [
+            models.Index(
+                fields=["withdrawn"], condition=models.Q(withdrawn__isnull=False), name="withdrawn"
+            )
+        ]
+
+    @property
+    def completion_code(self) -> str:
+        """What a volunteer shows to prove that they finished. It opens nothing."""
+        digits = f"{int(hashlib.sha256(self.uuid.bytes).hexdigest(), 16) % 10**8:08}"
+        return f"{digits[:4]}-{digits[4:]}"
+
+
+class Profile(models.Model):
+    """What a writer chose to say about themselves. Annotators never see it."""
+
+    class Gender(models.TextChoices):
+        FEMALE = "female", _("Female")
+        MALE = "male", _("Male")
+        OTHER = "other", _("Other")
+
+    class Education(models.TextChoices):
+        NONE = "none", _("No schooling")
+        PRIMARY = "primary", _("Primary school")
+        SECONDARY = "secondary", _("Secondary school")
+        DIPLOMA = "diploma", _("Diploma")
+        BACHELOR = "bachelor", _("Bachelor's degree")
+        MASTER = "master", _("Master's degree")
+        DOCTORATE = "doctorate", _("Doctorate")
+
+    class Hand(models.TextChoices):
+        RIGHT = "right", _("Right hand")
+        LEFT = "left", _("Left hand")
+        BOTH = "both", _("Either hand")
+
+    writer = models.OneToOneField(Writer, models.CASCADE, primary_key=True)
+    age = models.PositiveSmallIntegerField(
+        _("Age"), null=True, blank=True, validators=[MinValueValidator(3), MaxValueValidator(120)]
+    )
+    gender = models.CharField(_("Gender"), max_length=50, choices=Gender, blank=True)
+    education = models.CharField(_("Education"), max_length=50, choices=Education, blank=True)
+    hand = models.CharField(_("Writing hand"), max_length=50, choices=Hand, blank=True)
+    native_language = models.CharField(_("Native language"), max_length=100, blank=True)
+    country = models.CharField(_("Country of schooling"), max_length=100, blank=True)
+
+    def answers(self) -> dict[str, Any]:
+        return {name: value for name in PROFILE_FIELDS if (value := getattr(self, name))}
+
+
+class Consent(models.Model):
+    """The log: one row each time that a writer agrees to a version of the text."""
+
+    writer = models.ForeignKey(Writer, models.CASCADE, related_name="consents")
+    text = models.ForeignKey(ConsentText, models.CASCADE, related_name="consents")
+    language = models.CharField(max_length=2)
+    guardian = models.BooleanField(default=False)  # Under 18, and a guardian agreed.
+    public_release = models.BooleanField(default=False)  # Once given, it cannot be recalled.
+    at = models.DateTimeField(default=timezone.now)
+
+
+class Sitting(models.Model):
+    """A writer's visit on one device. Changing devices halfway gives two rows of one number."""
+
+    writer = models.ForeignKey(Writer, models.CASCADE, related_name="sittings")
+    number = models.PositiveSmallIntegerField(null=True)  # From 1; None if a file did not say.
+    device = models.JSONField(default=dict)
+    key = models.CharField(max_length=32)  # See `key_for`.
+    started = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["writer", "key"], name="one_sitting")]
+
+    @staticmethod
+    def key_for(number: int | None, device: Mapping[str, Any]) -> str:
+        facts = json.dumps([number, dict(device)], sort_keys=True)
+        return hashlib.sha256(facts.encode()).hexdigest()[:32]

@@ -1,0 +1,28 @@
+"""The one way that samples enter the database."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+
+from collection.models import Sample, SampleInk
+from collection.signals import samples_saved
+from ink.packing import fingerprint, pack
+from ink.strokes import Ink
+
+
+def prepare(ink: Ink, details: Mapping[str, Any], **fields: Any) -> Sample:
+    """An unsaved sample. Packing takes time, so do this before taking the database's lock."""
+    sample = Sample(
+        fingerprint=fingerprint(ink), n_strokes=len(ink.strokes), n_points=ink.n_points, **fields
+    )
+    sample.content = SampleInk(packed=pack(ink), details=dict(details))
+    return sample
+
+
+@transaction.atomic(savepoint=False)
+def store(samples: Sequence[Sample]) -> None:
+    """Save prepared samples."""
+    Sample.stored.bulk_create(samples)
+    SampleInk.objects.bulk_create(sample.content for sample in samples)
+    samples_saved.send(Sample, samples=samples)

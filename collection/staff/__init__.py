@@ -1,0 +1,1 @@
+"""The pages where researchers set up and run a study."""

@@ -1,0 +1,94 @@
+"""Making a study and changing what it asks for."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from collection.models import AuditEntry, ConsentText, Prompt, Role, Sitting, Study
+from ink import script
+from ink.errors import InputError
+from ink.protocols import PromptSpec
+
+MAX_PROMPTS = 20_000
+
+
+@transaction.atomic
+def create_study(
+    name: str, by: User | None, prompts: Iterable[PromptSpec] = (), **fields: Any
+) -> Study:
+    """With nobody to make it, as on the command line, it belongs to the site's owner."""
+    study = Study.stored.create(name=name, site_owned=by is None, **fields)
+    if by:
+        study.members.create(user=by, role=Role.RESEARCHER)
+    texts = {
+        f"text_{code}": render_to_string(f"consent/{code}.txt").strip() for code in ("ar", "en")
+    }
+    study.consent_texts.create(version=1, **texts)
+    add_prompts(study, prompts)
+    return study
+
+
+@transaction.atomic
+def add_prompts(study: Study, specs: Iterable[PromptSpec]) -> int:
+    """Add the prompts that the study lacks, at the end, and say how many they were."""
+    stored = Prompt.stored.filter(study=study)
+    known = set(stored.values_list("text", flat=True))
+    last = stored.aggregate(last=Max("position"))["last"] or 0
+    new: list[Prompt] = []
+    for spec in specs:
+        if (text := checked_text(spec.text)) not in known:
+            known.add(text)
+            fields = {
+                name: getattr(spec, name) for name in ("trials", "group", "rest_seconds", "pointer")
+            }
+            new.append(Prompt(study=study, text=text, position=last + len(new) + 1, **fields))
+    if new and stored.filter(asked=True).count() + len(new) > MAX_PROMPTS:
+        raise InputError(
+            _("A study may ask for at most %(limit)d prompts.") % {"limit": MAX_PROMPTS}
+        )
+    Prompt.stored.bulk_create(new)
+    return len(new)
+
+
+def checked_text(text: str) -> str:
+    text = script.clean(text)
+    if not 0 < len(text) <= script.MAX_TEXT:
+        raise InputError(
+            _("A prompt has 1 to %(limit)d characters: “%(text)s”")
+            % {"limit": script.MAX_TEXT, "text": text[:30]}
+        )
+    return text
+
+
+def trials_frozen(study: Study) -> bool:
+    """Trial numbers run on across sittings, so they are fixed once anyone has come back."""
+    return Sitting.objects.filter(writer__study=study, writer__source=None, number__gt=1).exists()
+
+
+@transaction.atomic
+def set_state(study: Study, state: str, by: User) -> None:
+    if state == study.state:
+        return
+    if state == Study.State.OPEN and not study.prompts.filter(asked=True).exists():
+        raise InputError(_("Add a prompt before you open the study."))
+    if state == Study.State.DRAFT:
+        raise InputError(_("A study that has been open can be closed, but not made a draft again."))
+    study.state = state
+    study.save(update_fields=["state"])
+    study.record(by, AuditEntry.Action.STATE, state=state)
+
+
+@transaction.atomic
+def revise_consent(study: Study, by: User, text_ar: str, text_en: str) -> ConsentText:
+    """Store a changed text as the next version."""
+    Study.stored.select_for_update().get(pk=study.pk)
+    last = study.consent_texts.latest("version")
+    if (last.text_ar, last.text_en) == (text_ar, text_en):
+        return last
+    study.record(by, AuditEntry.Action.CONSENT, version=last.version + 1)
+    return study.consent_texts.create(version=last.version + 1, text_ar=text_ar, text_en=text_en)

@@ -1,0 +1,112 @@
+"""Withdrawing a writer, and deleting a whole study: hidden at once, then erased by a job."""
+
+from collections.abc import Iterable
+
+from django.db import connection, transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from accounts.models import User
+from collection.models import AuditEntry, Profile, Prompt, Removed, Sample, Study, Writer
+from collection.signals import writer_withdrawing
+from jobs.files import delete_tree
+from jobs.models import Job
+from jobs.queue import cancel, enqueue, job
+from jobs.running import Later, Running
+
+_BATCH = 200  # Rows to a transaction, so that uploads are not kept waiting.
+
+
+@transaction.atomic
+def withdraw(writer: Writer, by: User | None = None) -> None:
+    """`by` is the researcher who acts on the writer's request, if it is not the writer."""
+    same_person = Writer.stored.filter(Q(pk=writer.pk) | Q(merged_into=writer), withdrawn=None)
+    if same_person.update(withdrawn=timezone.now()):
+        writer.study.record(by, AuditEntry.Action.WITHDREW, writer=writer.number)
+        enqueue(erase_writer, scope=writer.study.scope, essential=True, writer=writer.pk)
+
+
+def any_withdrawn(writer_ids: Iterable[int]) -> bool:
+    """For a job to ask inside its last transaction, before it publishes these writers' data."""
+    withdrawn = Writer.stored.filter(withdrawn__isnull=False).values_list("pk", flat=True)
+    return not set(withdrawn).isdisjoint(writer_ids)
+
+
+@job
+def erase_writer(run: Running, writer: int) -> None:
+    same_person = Writer.stored.filter(Q(pk=writer) | Q(merged_into=writer))
+    for row in same_person:
+        _erase(run, row)
+    _scrub_database()
+    with run.committing():
+        same_person.update(erased=True)
+
+
+@transaction.atomic
+def delete_study(study: Study, by: User | None) -> None:
+    if Study.objects.filter(pk=study.pk).update(deleting=True):
+        study.record(by, AuditEntry.Action.DELETED, name=study.name, uuid=str(study.uuid))
+        Writer.stored.filter(study=study, withdrawn=None).update(withdrawn=timezone.now())
+        for running in Job.objects.filter(scope=study.scope, state__in=Job.ACTIVE):
+            cancel(running)
+        enqueue(erase_study, essential=True, study=study.pk)
+
+
+@job
+def erase_study(run: Running, study: int) -> None:
+    if row := Study.stored.filter(pk=study).first():
+        if Job.objects.filter(scope=row.scope, state__in=Job.ACTIVE).exists():
+            raise Later
+        for writer in Writer.stored.filter(study=row, erased=False):
+            _erase(run, writer)
+        delete_tree(row.folder)
+        _delete_in_batches(run, Removed.objects.filter(writer__study=row))
+        _delete_in_batches(run, Prompt.stored.filter(study=row))
+        with run.holding():
+            scope = row.scope
+            row.delete()
+            Job.objects.filter(scope=scope).delete()
+    _scrub_database()
+
+
+def _erase(run: Running, writer: Writer) -> None:
+    writer_withdrawing.send(Writer, writer=writer)
+    samples = Sample.stored.filter(writer=writer)
+    while batch := list(samples.select_related("prompt")[:_BATCH]):
+        with run.holding():
+            Removed.objects.bulk_create(
+                Removed(
+                    writer=writer,
+                    key=sample.key,
+                    text=sample.prompt.text,
+                    trial=sample.trial,
+                    fingerprint=sample.fingerprint,
+                )
+                for sample in batch
+            )
+            samples.filter(pk__in=[sample.pk for sample in batch]).delete()
+    with run.holding():
+        Profile.objects.filter(writer=writer).delete()
+        writer.sittings.all().delete()
+
+
+def _delete_in_batches(run: Running, rows: QuerySet[Removed] | QuerySet[Prompt]) -> None:
+    while batch := list(rows.values_list("pk", flat=True)[:_BATCH]):
+        with run.holding():
+            rows.filter(pk__in=batch).delete()
+
+
+def _scrub_database() -> None:
+    """Empty SQLite's log, which still holds the old pages that `secure_delete` has zeroed."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return
+    with connection.cursor() as cursor:
+        # Writers wait while a checkpoint waits for readers, so give up early and come back.
+        (patience,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute("PRAGMA busy_timeout=150")
+        try:
+            blocked, _, _ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={patience}")
+    if blocked:
+        raise Later
