@@ -17,7 +17,7 @@ class Commands(click.Group):
         return [*SITE_COMMANDS, *FILE_COMMANDS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in FILE_COMMANDS + SITE_COMMANDS:
+        if cmd_name in (*FILE_COMMANDS, *SITE_COMMANDS, "web"):
             if cmd_name in SITE_COMMANDS:
                 import_module("django").setup()
             module = "import_" if cmd_name == "import" else cmd_name

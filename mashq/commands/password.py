@@ -1,0 +1,21 @@
+import click
+from django.conf import settings
+from django.urls import reverse
+
+from accounts.models import User
+from accounts.passwords import reset_arguments
+from ink.errors import InputError
+from mashq.database import migrate
+
+
+@click.command()
+@click.argument("username", required=False)
+def command(username: str | None) -> None:
+    """Print a link that sets a new password for USERNAME, or for the site's owner."""
+    migrate()
+    who = {"username__iexact": username} if username else {"owns_site": True}
+    if not (user := User.objects.filter(**who).first()):
+        raise InputError("there is no such account")
+    click.echo(f"This link works once, within three days, for {user.username}:", err=True)
+    site = settings.PUBLIC_URL or f"http://localhost:{settings.PORT}"
+    click.echo(site + reverse("accounts:reset", args=reset_arguments(user)))

@@ -1,0 +1,35 @@
+import os
+import signal
+from pathlib import Path
+
+import click
+
+from mashq.processes import follow_parent
+
+
+@click.command(hidden=True)
+@click.option("--host", required=True)
+@click.option("--port", type=int, required=True)
+@click.option("--processes", type=int, default=1)
+@click.option("--pem", type=Path)
+def command(host: str, port: int, processes: int, pem: Path | None) -> None:
+    """The web server alone, as `serve` starts it."""
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    follow_parent(lambda: os.kill(os.getpid(), signal.SIGTERM))
+    Granian(
+        "mashq.wsgi:application",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=processes,
+        blocking_threads=4,  # Many more only fight over the interpreter and the database.
+        backpressure=512,
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        workers_kill_timeout=3,
+        ssl_cert=pem,
+        ssl_key=pem,
+    ).serve()

@@ -1,0 +1,14 @@
+import os
+
+import click
+
+from mashq.processes import follow_parent
+
+
+@click.command()
+def command() -> None:
+    """Run one more worker for imports, exports and evaluations."""
+    from jobs import worker
+
+    follow_parent(lambda: os._exit(0))  # Its job starts again later, so it need not finish.
+    worker.serve()

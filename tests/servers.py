@@ -1,0 +1,113 @@
+"""Real `mashq` processes for tests."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+import psutil
+
+MASHQ = os.environ.get("MASHQ_TEST_COMMAND") or str(Path(sys.executable).with_name("mashq"))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, seconds=90):
+    """Return `condition()` once it is true."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.05)
+    return value
+
+
+def site_environment():
+    """What makes a `mashq` process share this test's database and data folder."""
+    from django.db import connection
+
+    environment = {"MASHQ_BROKER_URL": ""}
+    if url := os.environ.get("MASHQ_TEST_DATABASE_URL"):
+        name = quote(connection.settings_dict["NAME"])
+        environment["MASHQ_DATABASE_URL"] = urlsplit(url)._replace(path=f"/{name}").geturl()
+    if url := os.environ.get("MASHQ_TEST_BROKER_URL"):
+        number = os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")
+        environment["MASHQ_BROKER_URL"] = f"{url}/{number}"
+    return environment
+
+
+def mashq(*arguments, env=None, **options):
+    """Run a command to its end."""
+    return subprocess.run(
+        [MASHQ, *map(str, arguments)],
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+        **options,
+    )
+
+
+class Server:
+    """`mashq serve`, which can be killed and started again on the same port."""
+
+    def __init__(self, folder, *arguments, env=None):
+        self.folder, self.arguments, self.env = Path(folder), arguments, env or {}
+        self.port = free_port()
+        self.url = f"http://localhost:{self.port}"
+        self.log = self.folder / "serve.log"
+
+    def start(self):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [MASHQ, "serve", "--port", str(self.port), *self.arguments],
+                env=os.environ | self.env,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+            )
+        wait_for(lambda: "Mashq is running" in self.output or self.process.poll() is not None)
+        assert self.process.poll() is None, self.output
+        return self
+
+    @property
+    def output(self):
+        return self.log.read_text(encoding="utf-8")
+
+    def children(self, command=None):
+        """The processes under `serve`; with `command`, only its "web" or "worker" ones."""
+        found = psutil.Process(self.process.pid).children(recursive=True)
+        alive = [child for child in found if child.status() != psutil.STATUS_ZOMBIE]
+        return [child for child in alive if not command or command in child.cmdline()]
+
+    def kill(self):
+        """`kill -9` of everything, as in a power cut."""
+        children = self.children()
+        self.process.kill()
+        for child in children:
+            child.kill()
+        self.process.wait()
+        wait_for(lambda: not any(map(running, children)))
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(30)
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        self.stop()
+        print(self.output)  # pytest shows it if the test failed.
+
+
+def running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
