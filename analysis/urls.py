@@ -1,8 +1,10 @@
-from django.shortcuts import render
 from django.urls import path
 
-from collection.access import for_researchers
+from analysis import views
 
-overview = for_researchers(lambda request, study: render(request, "study.html", {"study": study}))
 app_name = "analysis"
-urlpatterns = [path("", overview, name="overview")]
+urlpatterns = [
+    path("", views.overview, name="overview"),
+    path("samples/", views.gallery, name="gallery"),
+    path("samples/<int:pk>/", views.sample, name="sample"),
+]

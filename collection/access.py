@@ -16,6 +16,7 @@ from accounts.views import signed_in
 from collection.models import Member, Role, Study
 
 View = Callable[..., HttpResponseBase]
+EDITABLE = ["get", "patch", "head", "options"]  # The API changes things by PATCH, never by PUT.
 
 
 def role_in(study: Study, user: User) -> str | None:
@@ -25,14 +26,14 @@ def role_in(study: Study, user: User) -> str | None:
 
 
 def open_study(request: HttpRequest, pk: int, role: Role) -> Study:
-    """The study, if the signed-in user may do what `role` does. Sets `request.is_researcher`."""
+    """The study, if the user may do what `role` does. It is noted on the request too."""
     study = Study.objects.filter(pk=pk).first()
     held = study and role_in(study, signed_in(request))
     if not study or not held:
         raise Http404
     if held not in (role, Role.RESEARCHER):
         raise PermissionDenied
-    vars(request)["is_researcher"] = held == Role.RESEARCHER
+    vars(request).update(study=study, is_researcher=held == Role.RESEARCHER)
     return study
 
 

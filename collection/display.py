@@ -12,6 +12,7 @@ from ink.strokes import Ink
 from ink.tags import Tags, plain_tags
 
 register = template.Library()
+register.filter(script.direction)
 
 
 @register.filter
@@ -42,17 +43,15 @@ def qr_code(url: str) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.RequestContext, name: str, label: str) -> str:
-    """A link to a section of the study, marked on every page whose path lies under it."""
+def tab(context: template.RequestContext, name: str, label: str, exact: bool = False) -> str:
+    """A link to a section of the study, marked on its own page and, unless `exact`, below it."""
     try:
         url = reverse(name, args=[context["study"].pk])
     except NoReverseMatch:
         return ""
-    path = context.request.path
-    here = path == url or (path.startswith(url) and url != context["study"].get_absolute_url())
-    return format_html(
-        '<a href="{}" aria-current="{}">{}</a>', url, "page" if here else "false", label
-    )
+    here = context.request.path == url or (not exact and context.request.path.startswith(url))
+    current = "page" if here else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
 
 
 @register.simple_tag

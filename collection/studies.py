@@ -9,12 +9,32 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from collection.models import AuditEntry, ConsentText, Prompt, Role, Sitting, Study
+from collection.models import AuditEntry, ConsentText, Prompt, Role, Sample, Sitting, Study
 from ink import script
 from ink.errors import InputError
-from ink.protocols import PromptSpec
+from ink.protocols import AHWDB, DAD, PromptSpec
 
 MAX_PROMPTS = 20_000
+PROTOCOLS = {"ahwdb": AHWDB, "dad": DAD}
+SETTINGS = [
+    "name",
+    "contact",
+    "instructions_ar",
+    "instructions_en",
+    "pointers",
+    "shuffled",
+    "sittings",
+    "days_between_sittings",
+    "open_link",
+    "minors",
+    "profile_fields",
+    "licence",
+    "citation",
+]
+_AHWDB_POSTURE = {
+    "instructions_ar": "اكتب وأنت جالس، والجهاز موضوع على طاولة.",
+    "instructions_en": "Write sitting down, with the device lying on a table.",
+}
 
 
 @transaction.atomic
@@ -36,6 +56,10 @@ def create_study(
 @transaction.atomic
 def add_prompts(study: Study, specs: Iterable[PromptSpec]) -> int:
     """Add the prompts that the study lacks, at the end, and say how many they were."""
+    specs = list(specs)
+    if AHWDB[0] in specs and not (study.instructions_ar or study.instructions_en):
+        vars(study).update(_AHWDB_POSTURE)
+        study.save(update_fields=list(_AHWDB_POSTURE))
     stored = Prompt.stored.filter(study=study)
     known = set(stored.values_list("text", flat=True))
     last = stored.aggregate(last=Max("position"))["last"] or 0
@@ -92,3 +116,25 @@ def revise_consent(study: Study, by: User, text_ar: str, text_en: str) -> Consen
         return last
     study.record(by, AuditEntry.Action.CONSENT, version=last.version + 1)
     return study.consent_texts.create(version=last.version + 1, text_ar=text_ar, text_en=text_en)
+
+
+@transaction.atomic
+def remove_prompt(prompt: Prompt) -> bool:
+    """Delete a prompt, or only retire it if a sample of it exists or may be on its way."""
+    if prompt.study.state == Study.State.DRAFT and not Sample.stored.filter(prompt=prompt).exists():
+        prompt.delete()
+        return True
+    prompt.asked = False
+    prompt.save(update_fields=["asked"])
+    return False
+
+
+@transaction.atomic
+def move_prompt(prompt: Prompt, place: int) -> None:
+    """Make it the study's `place`th prompt, counting from 1."""
+    order = list(prompt.study.prompts.exclude(pk=prompt.pk).only("position", "study"))
+    order.insert(place - 1, prompt)
+    moved = [(row, number) for number, row in enumerate(order, start=1) if row.position != number]
+    for row, number in moved:
+        row.position = number
+    Prompt.stored.bulk_update([row for row, _number in moved], ["position"], batch_size=500)

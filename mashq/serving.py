@@ -94,7 +94,7 @@ class Site:
             url += reverse("volunteer:join", args=[study.join_token])
             yield f"Scan this to write for “{study.name}”:"
         segno.make(url, micro=False).terminal(compact=True, border=2)
-        yield "Their browser will warn about the certificate, which this machine made. Continue past it."
+        yield "Its browser will warn about the certificate, made on this machine: accept it."
 
     def _restart_the_dead(self) -> None:
         for child in self.children:

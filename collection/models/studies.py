@@ -109,7 +109,7 @@ class Study(models.Model):
         last = this.values_list("last_writer_number", flat=True).get()
         return range(last - count + 1, last + 1)
 
-    def record(self, user: User | None, action: "AuditEntry.Action", **detail: Any) -> None:
+    def record(self, user: User | None, action: "AuditEntry.Action", /, **detail: Any) -> None:
         """Note who did what. `user` is None for a writer or the command line."""
         AuditEntry.objects.create(
             study=self, username=user.username if user else "", action=action, detail=detail

@@ -25,7 +25,7 @@ class Writer(models.Model):
     uuid = models.UUIDField(default=uuid.uuid4, unique=True)  # The same in every backup.
     study = models.ForeignKey(Study, models.CASCADE, related_name="writers")
     number = models.PositiveIntegerField()
-    link_hash = models.CharField(max_length=64, unique=True, null=True)  # None if imported.
+    link_hash = models.CharField(max_length=64, unique=True, null=True)  # noqa: DJ001
     source = models.ForeignKey(Source, models.SET_NULL, null=True, related_name="+")
     imported_as = models.CharField(max_length=200, blank=True)
     created = models.DateTimeField(default=timezone.now)
@@ -45,6 +45,10 @@ class Writer(models.Model):
                 fields=["withdrawn"], condition=models.Q(withdrawn__isnull=False), name="withdrawn"
             )
         ]
+
+    @property
+    def devices(self) -> list[str]:
+        return sorted({str(s.device["label"]) for s in self.sittings.all() if "label" in s.device})
 
     @property
     def completion_code(self) -> str:
@@ -87,6 +91,15 @@ class Profile(models.Model):
 
     def answers(self) -> dict[str, Any]:
         return {name: value for name in PROFILE_FIELDS if (value := getattr(self, name))}
+
+    def labelled(self) -> list[tuple[Any, Any]]:
+        """Each question that was answered, with its answer, in the reader's language."""
+        answers = self.answers()
+        return [
+            (field.verbose_name, dict(field.flatchoices).get(answer, answer))
+            for field in self._meta.fields
+            if (answer := answers.get(field.name))
+        ]
 
 
 class Consent(models.Model):

@@ -36,7 +36,7 @@ def site(_web_server, transactional_db):
 
 @pytest.fixture
 def new_page(browser):
-    """Opens a page in a browser profile of its own. A script error or a CSP breach fails the test."""
+    """Opens a page in a profile of its own. A script error or a CSP breach fails the test."""
     contexts, problems = [], []
 
     def note(message):

@@ -1,7 +1,6 @@
-"""The API for studies and their jobs."""
+"""A study's jobs."""
 
 from django.db.models import QuerySet
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
 from rest_framework.request import Request
@@ -55,10 +54,3 @@ class JobCancel(Jobs):
     def post(self, request: Request, **kwargs: int) -> Response:
         cancel(self.get_object())
         return Response(JobSerializer(self.get_object()).data)
-
-
-urlpatterns = [
-    path("studies/<int:study>/jobs/", JobList.as_view(), name="jobs"),
-    path("studies/<int:study>/jobs/<int:pk>/", JobDetail.as_view(), name="job"),
-    path("studies/<int:study>/jobs/<int:pk>/cancel/", JobCancel.as_view(), name="job-cancel"),
-]

@@ -1,0 +1,21 @@
+"""The researcher's API for studies, prompts, writers and jobs."""
+
+from django.urls import include, path
+
+from collection.api import jobs, studies, writers
+
+in_a_study = [
+    path("", studies.StudyDetail.as_view(), name="study"),
+    path("prompts/", studies.PromptList.as_view(), name="prompts"),
+    path("prompts/<int:pk>/", studies.PromptDetail.as_view(), name="prompt"),
+    path("writers/", writers.WriterList.as_view(), name="writers"),
+    path("writers/<int:number>/", writers.WriterDetail.as_view(), name="writer"),
+    path("jobs/", jobs.JobList.as_view(), name="jobs"),
+    path("jobs/<int:pk>/", jobs.JobDetail.as_view(), name="job"),
+    path("jobs/<int:pk>/cancel/", jobs.JobCancel.as_view(), name="job-cancel"),
+]
+
+urlpatterns = [
+    path("studies/", studies.StudyList.as_view(), name="studies"),
+    path("studies/<int:study>/", include(in_a_study)),
+]

@@ -1,0 +1,130 @@
+"""Studies and their prompts."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from rest_framework import generics, serializers
+from rest_framework.exceptions import PermissionDenied
+
+from accounts.links import link
+from accounts.views import signed_in
+from collection import studies
+from collection.access import EDITABLE, StudyAPI
+from collection.models import Prompt, Role, Study
+from collection.team import may_create_studies
+from collection.withdrawal import delete_study
+from ink.errors import InputError
+from ink.protocols import PromptSpec
+from ink.sample import POINTERS, PROFILE_FIELDS
+
+
+class StudySerializer(serializers.ModelSerializer[Study]):
+    link = serializers.SerializerMethodField()
+    protocols = serializers.ListField(
+        child=serializers.ChoiceField(list(studies.PROTOCOLS)),
+        write_only=True,
+        required=False,
+        help_text="Ready protocols, whose prompts are added.",
+    )
+    pointers = serializers.ListField(
+        child=serializers.ChoiceField(POINTERS), min_length=1, required=False
+    )
+    profile_fields = serializers.ListField(
+        child=serializers.ChoiceField(PROFILE_FIELDS), required=False
+    )
+
+    class Meta:
+        model = Study
+        read_only_fields = ["simulated", "created"]
+        fields = ["id", "state", "link", "protocols", *studies.SETTINGS, *read_only_fields]
+
+    def get_link(self, study: Study) -> str:
+        """Where volunteers join."""
+        return link(self.context["request"], "volunteer:join", study.join_token)
+
+    @transaction.atomic
+    def create(self, validated_data: dict[str, Any]) -> Study:
+        user = signed_in(self.context["request"])
+        if not may_create_studies(user):
+            raise PermissionDenied
+        return self.update(studies.create_study(validated_data["name"], user), validated_data)
+
+    @transaction.atomic
+    def update(self, instance: Study, validated_data: dict[str, Any]) -> Study:
+        protocols, state = validated_data.pop("protocols", []), validated_data.pop("state", None)
+        vars(instance).update(validated_data)
+        instance.save(update_fields=list(validated_data))
+        studies.add_prompts(instance, (s for name in protocols for s in studies.PROTOCOLS[name]))
+        studies.set_state(instance, state or instance.state, signed_in(self.context["request"]))
+        return instance
+
+
+class StudyList(generics.ListCreateAPIView[Study]):
+    queryset = Study.objects.none()
+    serializer_class = StudySerializer
+    filterset_fields = ["name", "state"]
+
+    def get_queryset(self) -> QuerySet[Study]:
+        return Study.objects.of(signed_in(self.request), Role.RESEARCHER).order_by("pk")
+
+
+class StudyDetail(StudyAPI, generics.RetrieveUpdateDestroyAPIView[Study]):
+    """Deleting a study erases all of its data, for good."""
+
+    serializer_class = StudySerializer
+    http_method_names = [*EDITABLE, "delete"]
+
+    def get_object(self) -> Study:
+        return self.study
+
+    def perform_destroy(self, instance: Study) -> None:
+        delete_study(instance, signed_in(self.request))
+
+
+class PromptSerializer(serializers.ModelSerializer[Prompt]):
+    parts = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Prompt
+        fields = ["id", "text", "parts", "trials", "group", "rest_seconds", "pointer", "asked"]
+
+    def get_parts(self, prompt: Prompt) -> list[str]:
+        return [part.text for part in prompt.parts]
+
+    @transaction.atomic
+    def create(self, validated_data: dict[str, Any]) -> Prompt:
+        study, text = self.context["view"].study, studies.checked_text(validated_data.pop("text"))
+        if not studies.add_prompts(study, [PromptSpec(text)]):
+            raise InputError(_("The study already has this prompt."))
+        return super().update(study.prompts.get(text=text), validated_data)
+
+    def update(self, instance: Prompt, validated_data: dict[str, Any]) -> Prompt:
+        if validated_data.get("text", instance.text) != instance.text:
+            raise InputError(_("A prompt's text never changes."))
+        changes_trials = validated_data.get("trials", instance.trials) != instance.trials
+        if changes_trials and studies.trials_frozen(instance.study):
+            raise InputError(_("Trials are fixed once a second sitting has begun."))
+        return super().update(instance, validated_data)
+
+
+class Prompts(StudyAPI, generics.GenericAPIView[Prompt]):
+    queryset = Prompt.objects.none()
+    serializer_class = PromptSerializer
+
+    def get_queryset(self) -> QuerySet[Prompt]:
+        return self.study.prompts.all()
+
+
+class PromptList(Prompts, generics.ListCreateAPIView[Prompt]):
+    filterset_fields = ["text", "asked"]
+
+
+class PromptDetail(Prompts, generics.RetrieveUpdateDestroyAPIView[Prompt]):
+    """Once a study has been open, deleting a prompt only stops it being asked for."""
+
+    http_method_names = [*EDITABLE, "delete"]
+
+    def perform_destroy(self, instance: Prompt) -> None:
+        studies.remove_prompt(instance)

@@ -1,0 +1,31 @@
+"""Telling a researcher how an action went."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from collection.models import Study
+from ink.errors import InputError
+
+
+@contextmanager
+def reporting(request: HttpRequest, success: str = "") -> Iterator[None]:
+    """Show `success` on the next page, or the `InputError` that prevented it."""
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        if success:
+            messages.success(request, success)
+
+
+def go_back(request: HttpRequest, study: Study) -> HttpResponse:
+    """To the form's `next` page on this site, or else to the study."""
+    page = request.POST.get("next", "")
+    safe = page.startswith("/") and url_has_allowed_host_and_scheme(page, None)
+    return redirect(page if safe else study)

@@ -1,0 +1,105 @@
+"""A study's prompts."""
+
+from functools import lru_cache
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from collection import progress
+from collection.access import for_researchers
+from collection.models import Sample, Study
+from collection.staff.forms import PromptForm, PromptsForm
+from collection.studies import add_prompts, move_prompt, remove_prompt
+from ink import script
+from ink.coverage import FORMS, SHAPES, coverage, shown
+from ink.errors import InputError
+
+_PREVIEWED = 200
+
+
+@for_researchers
+def listing(request: HttpRequest, study: Study) -> HttpResponse:
+    page = Paginator(study.prompts.all(), 100).get_page(request.GET.get("page"))
+    samples = Sample.objects.filter(prompt__in=[prompt.pk for prompt in page], current=True)
+    counts = dict(samples.values_list("prompt").annotate(Count("pk")))
+    context = {
+        "study": study,
+        "page": page,
+        "rows": [(prompt, counts.get(prompt.pk, 0)) for prompt in page],
+        "screens": progress.screens(study),
+        "letters": _letters(_asked(study)),
+    }
+    return render(request, "studies/prompts.html", context)
+
+
+@for_researchers
+def add(request: HttpRequest, study: Study) -> HttpResponse:
+    form = PromptsForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        try:
+            added = add_prompts(study, form.specs)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            counts = {"added": added, "known": len(form.specs) - added}
+            message = _("Prompts added: %(added)d. Already in the study: %(known)d.")
+            messages.success(request, message % counts)
+            return redirect("studies:prompts", study.pk)
+    return render(request, "studies/add_prompts.html", {"study": study, "form": form})
+
+
+@login_required
+@require_POST
+def preview(request: HttpRequest) -> HttpResponse:
+    """What the prompts form would add, as a fragment that its page shows while it is filled in."""
+    form = PromptsForm(request.POST, request.FILES)
+    context: dict[str, object] = {"form": form}
+    if form.is_valid() and form.specs:
+        context["found"] = len(form.specs)
+        context["shown"] = [(spec, script.parts(spec.text)) for spec in form.specs[:_PREVIEWED]]
+        context["letters"] = _letters(tuple(spec.text for spec in form.specs))
+    return render(request, "studies/_preview.html", context)
+
+
+@for_researchers
+def edit(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    prompt = get_object_or_404(study.prompts, pk=pk)
+    if "remove" in request.POST:
+        gone = remove_prompt(prompt)
+        kept = _("Volunteers are no longer asked for it. Its samples stay.")
+        messages.success(request, _("The prompt is removed.") if gone else kept)
+        return redirect("studies:prompts", study.pk)
+    before = Q(position__lt=prompt.position) | Q(position=prompt.position, pk__lt=pk)
+    place = study.prompts.filter(before).count() + 1
+    form = PromptForm(request.POST or None, instance=prompt, initial={"place": place})
+    if form.is_valid():
+        form.save()
+        if "place" in form.changed_data:
+            move_prompt(prompt, form.cleaned_data["place"])
+        return redirect("studies:prompts", study.pk)
+    return render(request, "studies/prompt.html", {"study": study, "prompt": prompt, "form": form})
+
+
+def _asked(study: Study) -> tuple[str, ...]:
+    return tuple(study.prompts.filter(asked=True).values_list("text", flat=True))
+
+
+@lru_cache(maxsize=16)
+def _letters(texts: tuple[str, ...]) -> dict[str, object]:
+    """The letter shapes that these prompts cover, for `_coverage.html`."""
+    covered = coverage(texts)
+    rows = [
+        [
+            (shown(row.letter, form), count)
+            for form, count in zip(FORMS, row.counts, strict=True)
+            if count is not None
+        ]
+        for row in covered.rows
+    ]
+    return {"rows": rows, "covered": covered.n_covered, "of": len(SHAPES), "marks": covered.marks}
