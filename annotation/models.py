@@ -1,26 +1,61 @@
+from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
-from collection.models import Sample
+from collection.models import Prompt, Sample, Study
+
+UNRATED = 2.0  # A confidence not yet computed. It sorts after every real one.
+
+
+class Step(models.TextChoices):
+    FIRST = "first", _("First pass")
+    SECOND = "second", _("Second pass")
+    REVIEW = "review", _("Researcher's decision")
+    IMPORTED = "imported", _("Imported")
+    REOPENED = "reopened", _("Reopened")
+    REFUSED = "refused", _("Arrived too late")
 
 
 class Annotation(models.Model):
-    """One version of a sample's tags. Annotations are only ever added."""
+    """One version of a sample's tags. Annotations are only added, and their tags never change."""
 
-    sample = models.ForeignKey(Sample, models.CASCADE, related_name="annotations")
-    pass_number = models.PositiveSmallIntegerField(default=1)
-    version = models.PositiveIntegerField(default=1)
+    sample = models.ForeignKey(Sample, models.CASCADE, related_name="annotations", db_index=False)
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    version = models.PositiveIntegerField()  # From 1, for each sample.
+    step = models.CharField(max_length=10, choices=Step)
     author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
-    tags = models.JSONField()  # See `ink.tags.plain_tags`.
-    suggested = models.BooleanField(default=False)
-    cancelled = models.CharField(max_length=200, blank=True)
     created = models.DateTimeField(default=timezone.now)
+
+    tags = models.JSONField()  # See `ink.tags.plain_tags`.
+    suggested = models.BooleanField(default=False)  # Nobody vouches for the tags.
+    cancelled = models.CharField(max_length=200, blank=True)  # The reason, if it was.
+
+    superseded = models.BooleanField(default=False)  # Its step has a later version, or was undone.
+    seconds = models.FloatField(default=0)
+    unchanged = models.BooleanField(null=True)  # The suggestion stood; None if none was shown.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["sample", "version"], name="one_history")]
+        indexes = [
+            models.Index(
+                fields=["study", "author", "superseded", "unchanged", "seconds"], name="work_done"
+            )
+        ]
+
+    def agrees_with(self, other: "Annotation") -> bool:
+        if self.cancelled or other.cancelled:
+            return bool(self.cancelled and other.cancelled)
+        return bool(self.tags == other.tags)
+
+    def repeats(self, other: "Annotation") -> bool:
+        fields = ("tags", "suggested", "cancelled")
+        return all(getattr(self, name) == getattr(other, name) for name in fields)
 
 
 class Standing(models.Model):
-    """Where a sample's tagging stands, and the annotation that readers take."""
+    """Where a sample's tagging stands, and the annotation that readers take. Also the queue."""
 
     class State(models.TextChoices):
         UNTAGGED = "untagged", _("Not tagged")
@@ -29,5 +64,71 @@ class Standing(models.Model):
         CANCELLED = "cancelled", _("Cancelled")
 
     sample = models.OneToOneField(Sample, models.CASCADE, primary_key=True)
+    # The sample's own study and prompt, repeated so that the queue is read from one index.
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    prompt = models.ForeignKey(Prompt, models.CASCADE, related_name="+", db_index=False)
+
     state = models.CharField(max_length=10, choices=State, default=State.UNTAGGED)
     annotation = models.ForeignKey(Annotation, models.CASCADE, null=True, related_name="+")
+    version = models.PositiveIntegerField(default=0)  # Of the sample's latest annotation.
+    confidence = models.FloatField(default=UNRATED)  # Of its suggestion.
+
+    # While one annotator's word stands alone: who that is, and a number from 0 to 99. It is due
+    # for a second pass if the number is under the study's share, so the share can change later.
+    first_by = models.BigIntegerField(null=True)
+    lot = models.PositiveSmallIntegerField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["study", "state", "sample"], name="queue"),
+            models.Index(fields=["study", "state", "confidence"], name="queue_by_doubt"),
+            models.Index(fields=["prompt", "state", "sample"], name="prompt_queue"),
+            models.Index(fields=["prompt", "state", "confidence"], name="prompt_queue_by_doubt"),
+            models.Index(fields=["study", "lot", "first_by"], name="second_queue"),
+        ]
+
+
+class Lease(models.Model):
+    """Keeps a word from other annotators for a while."""
+
+    standing = models.OneToOneField(Standing, models.CASCADE, primary_key=True)
+    holder = models.ForeignKey(User, models.CASCADE, related_name="+")
+    expires = models.DateTimeField()
+
+
+class Policy(models.Model):
+    """How a study checks its tagging."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="+")
+    share = models.PositiveSmallIntegerField(
+        _("Words that get a second annotator, in percent"),
+        default=10,
+        validators=[MaxValueValidator(100)],
+    )
+    hide_suggestions = models.BooleanField(_("Hide suggestions in the second pass"), default=False)
+
+    @classmethod
+    def of(cls, study: Study) -> "Policy":
+        return cls.objects.filter(study=study).first() or cls(study=study)
+
+
+class Tally(models.Model):
+    """How the two passes over a sample compare, in a shape that the database can add up.
+
+    One row, with no kinds, stands for the whole word; the others count its strokes.
+    """
+
+    sample = models.ForeignKey(Sample, models.CASCADE, related_name="+")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
+    hidden = models.BooleanField()  # The second annotator saw no suggestion.
+    first = models.CharField(max_length=4, blank=True)  # The kind that each of them chose.
+    second = models.CharField(max_length=4, blank=True)
+    same = models.BooleanField()  # In the sub-word and every other detail too.
+    count = models.PositiveSmallIntegerField(default=1)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["study", "hidden", "first", "second", "same", "count"], name="sums"
+            )
+        ]

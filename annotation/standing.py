@@ -1,52 +1,99 @@
 """What the other apps need to know about tags."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from django.db import transaction
 from django.dispatch import receiver
 
-from annotation.models import Annotation, Standing
+from annotation.models import Annotation, Standing, Step
 from collection.models import Sample
 from collection.signals import samples_saved
 from ink.sample import Sample as InkSample
 from ink.tags import plain_tags, read_tags
 
+State = Standing.State
+
 
 @receiver(samples_saved)
 def _enter(samples: Sequence[Sample], **kwargs: Any) -> None:
-    Standing.objects.bulk_create(Standing(sample=sample) for sample in samples)
+    Standing.objects.bulk_create(
+        Standing(sample_id=sample.pk, study_id=sample.study_id, prompt_id=sample.prompt_id)
+        for sample in samples
+    )
 
 
 def tag_fields(sample_ids: Iterable[int]) -> dict[int, dict[str, Any]]:
-    """For each sample that has any: `tags`, `suggested` and `cancelled`, as an ink sample's."""
+    """For each sample that has any: `tags`, `suggested` and `cancelled`, as an ink sample's.
+
+    Disputed tags are held back.
+    """
     rows = Standing.objects.filter(sample__in=sample_ids, annotation__isnull=False).values_list(
         "sample", "state", "annotation__tags", "annotation__suggested", "annotation__cancelled"
     )
     return {
         pk: {"tags": read_tags(tags), "suggested": suggested, "cancelled": cancelled}
         for pk, state, tags, suggested, cancelled in rows
-        if state != Standing.State.DISPUTED
+        if state != State.DISPUTED
     }
 
 
-def record_imported(pairs: Iterable[tuple[int, InkSample]]) -> None:
-    """Keep the tags that a file gives to stored samples, each named by its primary key."""
-    standings = []
-    for pk, sample in pairs:
-        if sample.tags or sample.cancelled:
-            annotation = Annotation(
-                sample_id=pk,
-                tags=plain_tags(sample.tags),
-                suggested=sample.suggested,
-                cancelled=sample.cancelled,
-            )
-            state = Standing.State.CONFIRMED if sample.confirmed else Standing.State.UNTAGGED
-            state = Standing.State.CANCELLED if sample.cancelled else state
-            standings.append(Standing(sample_id=pk, state=state, annotation=annotation))
-    Annotation.objects.bulk_create(s.annotation for s in standings if s.annotation)
+def state_of(annotation: Annotation) -> State:
+    """The state of a sample for which this annotation alone speaks."""
+    if annotation.cancelled:
+        return State.CANCELLED
+    return State.UNTAGGED if annotation.suggested or not all(annotation.tags) else State.CONFIRMED
+
+
+@transaction.atomic(savepoint=False)
+def record_imported(pairs: Iterable[tuple[int, InkSample]]) -> int:
+    """Keep the tags that a file gives to stored samples, each named by its primary key.
+
+    Returns how many samples gained a version. Tags that a sample has had before add nothing,
+    and a file never overrules the people who tagged a word here: its tags join the history.
+    """
+    tagged = {pk: sample for pk, sample in pairs if sample.tags or sample.cancelled}
+    standings = Standing.objects.select_for_update().in_bulk(tagged)
+    histories = defaultdict(list)
+    for old in Annotation.objects.filter(
+        sample__in=[s.pk for s in standings.values() if s.version]
+    ):
+        histories[old.sample_id].append(old)
+    added, changed = [], []
+    for pk, standing in standings.items():
+        new = _imported(standing, tagged[pk])
+        if not any(new.repeats(old) for old in histories[pk]):
+            new.superseded = not _may_replace(new, standing, histories[pk])
+            standing.version = new.version
+            if not new.superseded:
+                standing.annotation, standing.state = new, state_of(new)
+            added.append(new)
+            changed.append(standing)
+    Annotation.objects.bulk_create(added)
     Standing.objects.bulk_create(
-        standings,
+        changed,
         update_conflicts=True,
-        update_fields=["state", "annotation"],
+        update_fields=["state", "annotation", "version"],
         unique_fields=["sample"],
     )
+    return len(added)
+
+
+def _imported(standing: Standing, sample: InkSample) -> Annotation:
+    return Annotation(
+        sample_id=standing.pk,
+        study_id=standing.study_id,
+        version=standing.version + 1,
+        step=Step.IMPORTED,
+        tags=plain_tags(sample.tags),
+        suggested=sample.suggested,
+        cancelled=sample.cancelled,
+    )
+
+
+def _may_replace(new: Annotation, standing: Standing, history: list[Annotation]) -> bool:
+    if standing.state == State.UNTAGGED:
+        return True
+    current = next(old for old in history if old.pk == standing.annotation_id)
+    return current.step == Step.IMPORTED and state_of(new) != State.UNTAGGED

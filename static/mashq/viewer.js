@@ -10,7 +10,7 @@ const MARGIN = 70;
 const PART_COLOURS = 6;
 
 /** @template {keyof SVGElementTagNameMap} Name @param {Name} name */
-const svgElement = (name) => document.createElementNS("http://www.w3.org/2000/svg", name);
+export const svgElement = (name) => document.createElementNS("http://www.w3.org/2000/svg", name);
 
 /** The class that colours a stroke, or a printed part, by its sub-word. @param {Tag | null} [tag] */
 export function tagClass(tag) {

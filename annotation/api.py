@@ -1,0 +1,114 @@
+"""What the tagging page calls. It is no part of the public API."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.views import signed_in
+from annotation import saving, words
+from annotation.forms import ChoiceForm
+from annotation.models import Annotation, Step
+from collection.access import StudyAPI
+from collection.models import Role, Sample
+from ink.errors import InputError
+from ink.script import MAX_TEXT
+from ink.strokes import MAX_STROKES
+from ink.tags import plain_tags, read_tags
+
+MAX_WORDS = 50
+_LONGEST_LOOK = 120  # Seconds. Longer over one word is a break, and would distort the pace.
+
+
+def _id() -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=2**63 - 1)
+
+
+class TakeSerializer(serializers.Serializer[Any]):
+    count = serializers.IntegerField(min_value=0, max_value=MAX_WORDS)
+    held = serializers.ListField(child=_id(), max_length=200, default=list)
+    skipped = serializers.ListField(child=_id(), max_length=1000, default=list)
+
+
+class SaveSerializer(serializers.Serializer[Any]):
+    id = _id()
+    version = _id()
+    step = serializers.ChoiceField([Step.FIRST, Step.SECOND, Step.REVIEW])
+    tags = serializers.ListField(max_length=MAX_STROKES)
+    cancelled = serializers.CharField(max_length=200, allow_blank=True, default="")
+    seconds = serializers.FloatField(min_value=0, default=0)
+    unchanged = serializers.BooleanField(allow_null=True, default=None)
+
+
+class SavesSerializer(serializers.Serializer[Any]):
+    words = serializers.ListField(child=SaveSerializer(), max_length=MAX_WORDS)
+
+
+class CheckSerializer(serializers.Serializer[Any]):
+    text = serializers.CharField(max_length=MAX_TEXT, allow_blank=True)
+    tags = serializers.ListField(max_length=MAX_STROKES)
+
+
+class TaggingAPI(StudyAPI):
+    role = Role.ANNOTATOR
+    schema = None
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        # Somebody else may have signed in from another tab; one person's work is not another's.
+        if request.headers.get("Mashq-User", str(request.user.pk)) != str(request.user.pk):
+            raise exceptions.NotAuthenticated
+
+
+def _valid(serializer: serializers.BaseSerializer[Any]) -> Any:
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
+
+
+class Take(TaggingAPI):
+    def post(self, request: Request, study: int) -> Response:
+        form = ChoiceForm(self.study, request.query_params)
+        if not form.is_valid():
+            raise InputError(str(next(iter(form.errors.values()))[0]))
+        asked = _valid(TakeSerializer(data=request.data))
+        return Response(words.take(form.choice, signed_in(request), **asked))
+
+
+class Save(TaggingAPI):
+    def post(self, request: Request, study: int) -> Response:
+        """Each word gets its own answer, so that one that is refused holds up no other."""
+        saves = _valid(SavesSerializer(data=request.data))["words"]
+        with transaction.atomic():
+            found = Sample.objects.select_related("prompt").in_bulk(save["id"] for save in saves)
+            samples = {pk: sample for pk, sample in found.items() if sample.study_id == study}
+            return Response([self._save(samples.get(save.pop("id")), **save) for save in saves])
+
+    def _save(
+        self, sample: Sample | None, version: int, tags: list[Any], seconds: float, **fields: Any
+    ) -> dict[str, Any]:
+        if not sample:
+            return {"problem": _("It has been removed from the study.")}
+        if fields["step"] == Step.REVIEW and not vars(self.request)["is_researcher"]:
+            return {"problem": _("Only a researcher can overrule an annotator.")}
+        try:
+            new = Annotation(
+                author=signed_in(self.request),
+                tags=plain_tags(read_tags(tags)),
+                seconds=min(_LONGEST_LOOK, seconds),
+                **fields,
+            )
+            stored = saving.save(sample, new, version)
+        except InputError as error:
+            return {"problem": str(error)}
+        if stored.step == Step.REFUSED:
+            return {"problem": str(saving.STALE)}
+        return {"version": stored.version}
+
+
+class Check(TaggingAPI):
+    def post(self, request: Request, study: int) -> Response:
+        asked = _valid(CheckSerializer(data=request.data))
+        return Response(words.remarks(asked["text"], read_tags(asked["tags"])))

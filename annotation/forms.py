@@ -1,0 +1,50 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from annotation.models import Policy
+from annotation.queue import Choice
+from collection.models import Study
+from ink import script
+
+
+class ChoiceForm(forms.Form):
+    """Which words to tag. It lives in the tagging page's address, so a link shares out work."""
+
+    prompt = forms.CharField(
+        label=_("Prompt"),
+        required=False,
+        widget=forms.TextInput({"list": "prompts", "dir": "auto", "autocomplete": "off"}),
+    )
+    writer = forms.IntegerField(label=_("Writer number"), required=False, min_value=0)
+    doubtful_first = forms.BooleanField(label=_("Least confident first"), required=False)
+    sheet = forms.BooleanField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, study: Study, *args: Any) -> None:
+        super().__init__(*args)
+        self.study = study
+
+    def clean_prompt(self) -> int | None:
+        if not (text := script.clean(self.cleaned_data["prompt"])):
+            return None
+        if prompt := self.study.prompts.filter(text=text).first():
+            return prompt.pk
+        raise forms.ValidationError(_("This study has no such prompt."))
+
+    def clean_writer(self) -> int | None:
+        if (number := self.cleaned_data["writer"]) is None:
+            return None
+        if writer := self.study.writers.filter(number=number).first():
+            return writer.pk
+        raise forms.ValidationError(_("This study has no such writer."))
+
+    @property
+    def choice(self) -> Choice:
+        return Choice(self.study, **self.cleaned_data)
+
+
+class PolicyForm(forms.ModelForm[Policy]):
+    class Meta:
+        model = Policy
+        fields = ["share", "hide_suggestions"]

@@ -1,0 +1,30 @@
+"""Each kind of tag as annotators meet it: its name, its key and its sign beside a stroke."""
+
+from dataclasses import dataclass
+
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrPromise
+
+from ink import tags
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: StrPromise
+    key: str
+    sign: str
+
+
+KINDS = {
+    tags.BODY: Kind(_("Body"), "B", ""),
+    "#1": Kind(_("One dot"), "S", "•"),
+    "#2": Kind(_("Two dots"), "D", "••"),
+    "#3": Kind(_("Three dots"), "F", "•••"),
+    tags.HAMZA: Kind(_("Hamza"), "H", "#H"),
+    tags.KAF_BAR: Kind(_("Bar of ك"), "K", "#K"),
+    tags.TAH_BAR: Kind(_("Upright of ط"), "T", "#T"),
+    tags.MADDA: Kind(_("Madda"), "M", "#M"),
+    tags.VOWEL: Kind(_("Vowel sign"), "V", "#V"),
+    tags.IGNORED: Kind(_("Ignore"), "I", "!"),
+}
+SIGNS = {code: kind.sign for code, kind in KINDS.items()}

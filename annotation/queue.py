@@ -1,0 +1,94 @@
+"""Which words are waiting, and lending them to one annotator at a time."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from accounts.models import User
+from annotation.models import Lease, Policy, Standing
+from annotation.standing import State
+from collection.models import Sample, Study
+from ink.suggestion import CONFIDENT
+
+LEASE = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The words of a study that an annotator has asked for."""
+
+    study: Study
+    prompt: int | None = None  # Primary keys, of this study's rows.
+    writer: int | None = None
+    doubtful_first: bool = False
+    sheet: bool = False
+
+    def narrow(self) -> QuerySet[Standing]:
+        # Naming only the narrowest scope keeps the database to that scope's index.
+        rows = (
+            Standing.objects.filter(prompt=self.prompt) if self.prompt else Standing.objects.all()
+        )
+        if self.writer:
+            return rows.filter(sample__in=Sample.stored.filter(writer=self.writer).values("pk"))
+        return rows if self.prompt else rows.filter(study=self.study)
+
+
+def usable(standings: QuerySet[Standing]) -> QuerySet[Standing]:
+    return standings.filter(Exists(Sample.objects.usable().filter(pk=OuterRef("pk"))))
+
+
+def second_pass(policy: Policy, user: User | None = None) -> QuerySet[Standing]:
+    """The words due for a second annotator, or for this one."""
+    due = Standing.objects.filter(study=policy.study_id, lot__gte=0, lot__lt=policy.share)
+    return due.exclude(first_by=user.pk) if user else due
+
+
+@transaction.atomic
+def lend(
+    choice: Choice,
+    policy: Policy,
+    user: User,
+    count: int,
+    held: Collection[int] = (),
+    skipped: Collection[int] = (),
+) -> list[int]:
+    """Renew the user's leases on `held`, end their others, and lease up to `count` more words.
+
+    Returns every word that they now hold. Two people who ask at once may pick the same word,
+    but the lease's primary key gives it to one.
+    """
+    now = timezone.now()
+    mine = Lease.objects.filter(holder=user, standing__study=choice.study)
+    Lease.objects.filter(Q(expires__lte=now) | Q(pk__in=mine.values("pk"))).delete()
+    studies = Standing.objects.filter(pk__in=held).values_list("pk", "study")
+    wanted = [pk for pk, study in studies if study == choice.study.pk]
+    found: list[int] = []
+    for waiting in _queues(choice, policy, user):
+        if len(found) < count:
+            free = waiting.exclude(pk__in=Lease.objects.values("pk")).exclude(
+                pk__in=[*held, *skipped]
+            )
+            found += usable(free).values_list("pk", flat=True)[: count - len(found)]
+    Lease.objects.bulk_create(
+        (Lease(standing_id=pk, holder=user, expires=now + LEASE) for pk in sorted(wanted + found)),
+        ignore_conflicts=True,
+    )
+    granted = set(mine.values_list("pk", flat=True))
+    return [pk for pk in wanted + found if pk in granted]
+
+
+def _queues(choice: Choice, policy: Policy, user: User) -> list[QuerySet[Standing]]:
+    """What to take from, in order. Second passes lead, so that agreement is known early."""
+    untagged = choice.narrow().filter(state=State.UNTAGGED)
+    if choice.sheet:
+        return [untagged.filter(confidence__gte=CONFIDENT).order_by("confidence")]
+    second = second_pass(policy, user)
+    if choice.prompt or choice.writer:
+        second = second.filter(Exists(choice.narrow().filter(pk=OuterRef("pk"))))
+    if choice.doubtful_first:
+        return [untagged.order_by("confidence"), second]
+    return [second, untagged.order_by("pk")]

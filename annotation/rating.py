@@ -1,0 +1,70 @@
+"""Storing each suggestion's confidence, so that the queue can be sorted by it.
+
+This waits until somebody asks for that order: uploads and imports have no time for it.
+"""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.models import UNRATED, Standing
+from annotation.queue import Choice
+from annotation.standing import State
+from collection.models import Sample
+from ink.suggestion import suggest
+from jobs.models import Job
+from jobs.queue import enqueue, job, name_of
+from jobs.running import Running
+
+_AT_ONCE, _PART = 40, 1000
+
+
+def rate_soon(choice: Choice) -> bool:
+    """Rate a few of these words now and leave the rest to a worker. True while any are unrated."""
+    unrated = _unrated(choice.narrow())
+    if not unrated.exists():
+        return False
+    scope = choice.study.scope
+    names = [name_of(rate_study), name_of(_finish)]
+    if Job.objects.filter(scope=scope, state__in=Job.ACTIVE, function__in=names).exists():
+        return True
+    first = list(unrated.values_list("pk", flat=True)[: _AT_ONCE + 1])
+    store(_rate(first))
+    if len(first) > _AT_ONCE:
+        enqueue(rate_study, scope=scope, study=choice.study.pk)
+    return len(first) > _AT_ONCE
+
+
+@transaction.atomic
+def store(confidences: Mapping[int, float]) -> None:
+    rows = [Standing(pk=pk, confidence=value) for pk, value in sorted(confidences.items())]
+    Standing.objects.bulk_update(rows, ["confidence"], batch_size=100)
+
+
+@job
+def rate_study(run: Running, study: int) -> None:
+    pks = list(_unrated(Standing.objects.filter(study=study)).values_list("pk", flat=True))
+    calls = [{"samples": pks[start : start + _PART]} for start in range(0, len(pks), _PART)]
+    run.split(_rate_part, calls, then=_finish)
+
+
+@job
+def _rate_part(run: Running, samples: list[int]) -> None:
+    confidences = _rate(samples)
+    with run.committing():
+        store(confidences)
+
+
+@job
+def _finish(run: Running, study: int) -> None:
+    """The parts have stored all there is."""
+
+
+def _unrated(standings: QuerySet[Standing]) -> QuerySet[Standing]:
+    return standings.filter(state=State.UNTAGGED, confidence=UNRATED)
+
+
+def _rate(pks: list[int]) -> dict[int, float]:
+    samples = Sample.stored.filter(pk__in=pks).select_related("content", "prompt")
+    return {s.pk: suggest(s.ink, s.prompt.text).confidence for s in samples.iterator(100)}

@@ -1,0 +1,114 @@
+"""The annotator's pages: where the work stands, and the tagging page."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Exists, OuterRef
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST
+
+from accounts.models import User
+from accounts.views import signed_in
+from annotation import agreement, words
+from annotation.forms import ChoiceForm, PolicyForm
+from annotation.kinds import KINDS, SIGNS
+from annotation.models import Annotation, Policy, Step
+from annotation.progress import Progress, work_done
+from annotation.saving import PASSES
+from annotation.standing import State
+from collection.access import for_annotators, for_researchers
+from collection.models import Sample, Study
+from ink.tags import Tags, read_tags
+
+
+@for_annotators
+def home(request: HttpRequest, study: Study) -> HttpResponse:
+    return _home(request, study)
+
+
+@for_researchers
+@require_POST
+def set_policy(request: HttpRequest, study: Study) -> HttpResponse:
+    form = PolicyForm(request.POST, instance=Policy.of(study))
+    if not form.is_valid():
+        return _home(request, study, policy_form=form)
+    form.save()
+    messages.success(request, _("Saved."))
+    return redirect("annotation:home", study.pk)
+
+
+@for_annotators
+@ensure_csrf_cookie
+def tag(request: HttpRequest, study: Study) -> HttpResponse:
+    form = ChoiceForm(study, request.GET)
+    if not form.is_valid():
+        return _home(request, study, form=form)
+    return _desk(request, study, sheet=form.choice.sheet)
+
+
+@for_annotators
+@ensure_csrf_cookie
+def correct(request: HttpRequest, study: Study, sample: int) -> HttpResponse:
+    """One word in the tagging page: the user's own work, or for a researcher any word."""
+    row = get_object_or_404(study.samples, pk=sample)
+    standing = words.with_ink().get(pk=row.pk)
+    live = {old.step: old for old in row.annotations.filter(superseded=False)}
+    own = [old for old in live.values() if old.step in PASSES and old.author == request.user]
+    if own and Step.REVIEW not in live and "review" not in request.GET:
+        word = words.to_correct(standing, Step(own[0].step), own[0])
+    elif vars(request)["is_researcher"]:
+        word = words.to_correct(standing, Step.REVIEW, standing.annotation)
+    else:
+        raise Http404
+    return _desk(request, study, word=word)
+
+
+def _desk(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
+    reasons = _("Another word"), _("Incomplete"), _("Unreadable"), _("Crossed out or written twice")
+    context |= {"study": study, "kinds": KINDS, "signs": SIGNS, "reasons": reasons}
+    return render(request, "annotation/tag.html", context)
+
+
+def _home(request: HttpRequest, study: Study, **forms: Any) -> HttpResponse:
+    user, researcher = signed_in(request), vars(request)["is_researcher"]
+    progress, policy = Progress(study), Policy.of(study)
+    states = progress.states()
+    everybody, *people = work_done(study, None if researcher else user)
+    context = {
+        "study": study,
+        "states": dict(states),
+        "total": states.total(),
+        "done": states[State.CONFIRMED] + states[State.CANCELLED],
+        "second": progress.second_pass(policy),
+        "prompts": progress.waiting_prompts(100),
+        "everybody": everybody,
+        "people": people,
+        "minutes_left": everybody.pace and round(everybody.pace * states[State.UNTAGGED] / 60),
+        "recent": _recent(study, user),
+        "agreements": agreement.measure(study) if researcher else [],
+        "form": ChoiceForm(study),
+        "policy_form": PolicyForm(instance=policy),
+    }
+    return render(request, "annotation/home.html", context | forms)
+
+
+def _recent(study: Study, user: User) -> list[tuple[Sample, Tags]]:
+    """The user's last few words that are still theirs to correct."""
+    last = list(
+        Annotation.objects.filter(author=user).order_by("-pk").values_list("pk", flat=True)[:50]
+    )
+    overruled = Annotation.objects.filter(
+        sample=OuterRef("sample"), step=Step.REVIEW, superseded=False
+    )
+    rows = Annotation.objects.filter(
+        Exists(Sample.objects.filter(pk=OuterRef("sample"), study=study)),
+        ~Exists(overruled),
+        pk__in=last,
+        step__in=PASSES,
+        superseded=False,
+    )
+    rows = rows.select_related("sample__content", "sample__prompt").order_by("-pk")
+    return [(row.sample, read_tags(row.tags)) for row in rows[:6]]
