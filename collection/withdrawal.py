@@ -1,9 +1,10 @@
 """Withdrawing a writer, and deleting a whole study: hidden at once, then erased by a job."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
@@ -36,7 +37,7 @@ def any_withdrawn(writer_ids: Iterable[int]) -> bool:
 def erase_writer(run: Running, writer: int) -> None:
     same_person = Writer.stored.filter(Q(pk=writer) | Q(merged_into=writer))
     for row in same_person:
-        _erase(run, row)
+        _erase(run, row, requested=True)
     _scrub_database()
     with run.committing():
         same_person.update(erased=True)
@@ -58,7 +59,7 @@ def erase_study(run: Running, study: int) -> None:
         if Job.objects.filter(scope=row.scope, state__in=Job.ACTIVE).exists():
             raise Later
         for writer in Writer.stored.filter(study=row, erased=False):
-            _erase(run, writer)
+            _erase(run, writer, requested=False)
         delete_tree(row.folder)
         _delete_in_batches(run, Removed.objects.filter(writer__study=row))
         _delete_in_batches(run, Prompt.stored.filter(study=row))
@@ -69,28 +70,26 @@ def erase_study(run: Running, study: int) -> None:
     _scrub_database()
 
 
-def _erase(run: Running, writer: Writer) -> None:
-    writer_withdrawing.send(Writer, writer=writer)
-    samples = Sample.stored.filter(writer=writer)
-    while batch := list(samples.select_related("prompt")[:_BATCH]):
+def removals(writer: Writer) -> list[Removed]:
+    """What erasing this writer's samples leaves of them, unsaved."""
+    samples = Sample.stored.filter(writer=writer).order_by("pk")
+    rows = samples.values("key", "trial", "fingerprint", text=F("prompt__text"))
+    return [Removed(writer=writer, **row) for row in rows]
+
+
+def _erase(run: Running, writer: Writer, *, requested: bool) -> None:
+    writer_withdrawing.send(Writer, writer=writer, requested=requested)
+    if requested:
         with run.holding():
-            Removed.objects.bulk_create(
-                Removed(
-                    writer=writer,
-                    key=sample.key,
-                    text=sample.prompt.text,
-                    trial=sample.trial,
-                    fingerprint=sample.fingerprint,
-                )
-                for sample in batch
-            )
-            samples.filter(pk__in=[sample.pk for sample in batch]).delete()
+            listed = set(writer.removed.values_list("key", flat=True))
+            Removed.objects.bulk_create(row for row in removals(writer) if row.key not in listed)
+    _delete_in_batches(run, Sample.stored.filter(writer=writer))
     with run.holding():
         Profile.objects.filter(writer=writer).delete()
         writer.sittings.all().delete()
 
 
-def _delete_in_batches(run: Running, rows: QuerySet[Removed] | QuerySet[Prompt]) -> None:
+def _delete_in_batches(run: Running, rows: QuerySet[Any]) -> None:
     while batch := list(rows.values_list("pk", flat=True)[:_BATCH]):
         with run.holding():
             rows.filter(pk__in=batch).delete()

@@ -7,9 +7,9 @@ from accounts.models import User
 from collection.models import AuditEntry, Study, Writer
 
 
-def enrol(study: Study) -> tuple[Writer, str]:
+def enrol(study: Study, token: str = "") -> tuple[Writer, str]:
     """A new writer and the token of their personal link, which is known only now."""
-    token = new_token()
+    token = token or new_token()
     (number,) = study.take_writer_numbers()
     return Writer.stored.create(study=study, number=number, link_hash=hashed(token)), token
 

@@ -48,8 +48,9 @@ class Running:
         self._ended = False
 
     @classmethod
-    def claim(cls, worker: str) -> Self | None:
-        while pk := Job.ready().values_list("pk", flat=True).first():
+    def claim(cls, worker: str, among: QuerySet[Job] | None = None) -> Self | None:
+        ready = Job.ready() if among is None else among & Job.ready()
+        while pk := ready.values_list("pk", flat=True).first():
             claim = uuid.uuid4().hex
             Job.objects.filter(pk=pk, state=Job.State.QUEUED).update(
                 state=Job.State.RUNNING,

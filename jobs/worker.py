@@ -85,10 +85,10 @@ def remove_litter() -> None:
     active = Job.objects.filter(state__in=Job.ACTIVE)
     claims = set(active.exclude(claim="").values_list("claim", flat=True))
     for path in scratch:
-        if len(path.name) == 32 and path.is_dir():
+        if path.is_dir():
             if path.name not in claims:
                 shutil.rmtree(path, ignore_errors=True)
-        elif path.is_file() and time.time() - path.stat().st_mtime > ABANDONED_UPLOAD:
+        elif time.time() - path.stat().st_mtime > ABANDONED_UPLOAD:
             path.unlink(missing_ok=True)
     for name in set(shared) - set(map(str, active.values_list("pk", flat=True))):
         delete_tree(f"jobs/{name}")

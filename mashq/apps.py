@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.utils.translation import gettext
 
@@ -9,3 +11,5 @@ class MashqConfig(AppConfig):
 
     def ready(self) -> None:
         language.install(gettext)
+        for module in ("tombstones", "automatic"):  # Each connects a receiver.
+            import_module(f"mashq.backup.{module}")

@@ -57,9 +57,18 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "mashq.settings"
     try:
         cli(prog_name="mashq", standalone_mode=False)
+    except click.Abort:
+        sys.exit(130)
     except click.ClickException as error:
         sys.exit(f"mashq: {' '.join(error.format_message().split())}")
     except (InputError, OSError) as error:
         sys.exit(f"mashq: {error}")
-    except click.Abort:
-        sys.exit(130)
+    except Exception as error:
+        # Named, not imported: the commands for files do not load Django.
+        if type(error).__name__ not in (
+            "DatabaseError",
+            "ImproperlyConfigured",
+            "OperationalError",
+        ):
+            raise
+        sys.exit(f"mashq: {' '.join(str(error).split())}")

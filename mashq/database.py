@@ -1,17 +1,49 @@
 """Getting the database ready for use."""
 
-from django.core.management import call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import click
+from django.conf import settings
+from django.db import connection
+from filelock import FileLock, ReadWriteLock, Timeout
 
 from ink.errors import InputError
+from mashq import schema
+from mashq.backup.automatic import take
 
 
 def migrate() -> None:
-    """Create the tables, or bring them up to this version."""
+    """Create the tables, or back them up and bring them up to this version.
+
+    From here until this process ends, no restore can replace the data under it.
+    """
     try:
-        executor = MigrationExecutor(connection)
-    except OperationalError as error:
-        raise InputError(f"the database cannot be opened: {' '.join(str(error).split())}") from None
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        _use().acquire_read(timeout=0)
+    except Timeout:
+        raise InputError("a backup is being restored; try again when it has finished") from None
+    with FileLock(settings.DATA_DIR / "migrating.lock"):
+        in_use = bool(schema.applied(connection))
+        if schema.outdated(connection):
+            if in_use:
+                click.echo(f"Backed up to {take('before-upgrade')}; upgrading …", err=True)
+            schema.apply(connection)
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Keep every other Mashq process off this site's data."""
+    try:
+        held = _use().acquire_write(timeout=0)
+    except Timeout:
+        raise InputError(
+            "Mashq is running on this data; stop the server and workers first"
+        ) from None
+    with held:
+        yield
+
+
+@cache
+def _use() -> ReadWriteLock:
+    return ReadWriteLock(settings.DATA_DIR / "in-use.lock")

@@ -9,6 +9,8 @@ from mashq.processes import follow_parent
 def command() -> None:
     """Run one more worker for imports, exports and evaluations."""
     from jobs import worker
+    from mashq.database import migrate
 
     follow_parent(lambda: os._exit(0))  # Its job starts again later, so it need not finish.
+    migrate()
     worker.serve()

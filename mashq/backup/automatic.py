@@ -1,0 +1,67 @@
+"""The backups that Mashq takes by itself, before an upgrade or a restore."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.dispatch import receiver
+from django.utils import timezone
+
+from collection.models import Writer
+from collection.signals import writer_withdrawing
+from ink.errors import InputError
+from jobs.models import Job
+from jobs.queue import enqueue, job, name_of
+from jobs.running import Later, Running
+from mashq.backup import archive
+
+KEPT = 5
+
+
+def take(reason: str, check: Callable[[Path], None] = lambda draft: None) -> Path:
+    folder: Path = settings.BACKUP_DIR
+    folder.mkdir(0o700, exist_ok=True)
+    path = folder / f"{timezone.now():%Y%m%d-%H%M%S-%f}-{reason}.zip"
+    with archive.drafted(path) as draft:
+        check(draft)
+    for old in sorted(folder.glob("*.zip"))[:-KEPT]:
+        old.unlink()
+    return path
+
+
+@receiver(writer_withdrawing)
+def _erase(writer: Writer, **kwargs: Any) -> None:
+    """Delete each backup that holds the writer, and have a fresh one taken in its place."""
+    for unfinished in settings.BACKUP_DIR.glob(".unfinished-*"):
+        shutil.rmtree(unfinished, ignore_errors=True)
+    holding = [path for path in settings.BACKUP_DIR.glob("*.zip") if _holds(path, writer)]
+    queued = Job.objects.filter(function=name_of(replace_backup), state=Job.State.QUEUED)
+    if holding and not queued.exists():
+        enqueue(replace_backup, essential=True)
+    for path in holding:
+        path.unlink(missing_ok=True)
+
+
+def _holds(path: Path, writer: Writer) -> bool:
+    try:
+        return writer.uuid in archive.writers_in(path)
+    except (InputError, FileNotFoundError):
+        return False  # Not one of ours.
+
+
+@job
+def replace_backup(run: Running) -> None:
+    withdrawn = Writer.stored.filter(withdrawn__isnull=False)
+
+    def check(draft: Path) -> None:
+        if not archive.writers_in(draft).isdisjoint(withdrawn.values_list("uuid", flat=True)):
+            raise Later
+
+    if withdrawn.filter(erased=False).exists():
+        raise Later
+    try:
+        take("after-withdrawal", check)
+    except FileNotFoundError:  # Another withdrawal deleted the draft.
+        raise Later from None
