@@ -1,0 +1,43 @@
+from ink.plain import read_ink
+from ink.simulation import write
+from tests.factories import add_samples
+
+JSON = {"content_type": "application/json"}
+
+
+def test_a_study_is_made_filled_and_opened(staff):
+    made = staff.post("/api/studies/", {"name": "API", "protocols": ["ahwdb"]}, **JSON).json()
+    study = f"/api/studies/{made['id']}/"
+    prompt = staff.post(f"{study}prompts/", {"text": " طاولة ", "trials": 3}, **JSON).json()
+    assert (prompt["parts"], prompt["trials"]) == (["طا", "و", "لة"], 3)
+    assert staff.get(f"{study}prompts/", {"page_size": 2}).json()["count"] == 3
+    assert staff.patch(study, {"state": "open"}, **JSON).json()["state"] == "open"
+    assert staff.get(made["link"]).status_code == 200
+
+
+def test_a_prompts_text_cannot_be_changed_or_repeated(staff, study):
+    prompts = f"/api/studies/{study.pk}/prompts/"
+    changed = staff.patch(f"{prompts}{study.prompts.first().pk}/", {"text": "باب"}, **JSON)
+    assert (changed.status_code, changed.json()) == (
+        400,
+        {"detail": "A prompt's text never changes."},
+    )
+    assert staff.post(prompts, {"text": "ثور"}, **JSON).status_code == 400
+
+
+def test_samples_are_filtered_read_whole_and_excluded(staff, study):
+    written = write("ثور", writer=2)
+    add_samples(study, [write("ثور", writer=1), written])
+    samples = f"/api/studies/{study.pk}/samples/"
+    (found,) = staff.get(samples, {"writer": 2}).json()["results"]
+    whole = staff.patch(f"{samples}{found['id']}/", {"excluded": True}, **JSON).json()
+    assert read_ink(whole["sample"]) == written.ink
+    assert study.samples.usable().get().writer.number == 1
+
+
+def test_a_writer_is_invited_and_withdrawn(staff, study):
+    writers = f"/api/studies/{study.pk}/writers/"
+    invited = staff.post(writers).json()
+    assert staff.get(invited["link"]).status_code == 200
+    assert staff.delete(f"{writers}{invited['number']}/").status_code == 204
+    assert staff.get(writers).json()["results"] == []

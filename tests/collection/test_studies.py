@@ -1,0 +1,104 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from collection.models import Sitting, Study
+from collection.progress import screens
+from collection.writers import enrol
+from ink.simulation import write
+from tests.factories import add_samples, make_study
+
+
+def url(name, *arguments):
+    return reverse(f"studies:{name}", args=arguments)
+
+
+def texts(study):
+    return list(study.prompts.values_list("text", flat=True))
+
+
+def test_a_study_combines_both_protocols_with_its_own_prompts(staff):
+    form = {"name": "Both", "protocols": ["ahwdb", "dad"], "text": "قمر\r\n\r\nثور", "trials": "٣"}
+    staff.post(url("new"), form | {"open": ""})
+    study = Study.objects.get()
+    assert (study.state, screens(study)) == ("open", 20 + 132 + 3)
+    assert "table" in study.instructions_en
+
+
+def test_a_study_with_nothing_to_write_is_not_opened_or_half_made(staff):
+    page = staff.post(url("new"), {"name": "Empty", "trials": 1, "open": ""})
+    assert "Add a prompt before you open the study." in page.text
+    assert not Study.stored.exists()
+
+
+def test_an_uploaded_list_adds_only_what_is_new(staff, study):
+    file = SimpleUploadedFile("words.csv", "\ufeffText;Trials\nثور;9\n007;2\n".encode())
+    page = staff.post(url("add-prompts", study.pk), {"file": file, "trials": 1}, follow=True)
+    assert "Prompts added: 1. Already in the study: 1." in page.text
+    assert list(study.prompts.values_list("text", "trials")) == [
+        ("طاولة", 2),
+        ("ثور", 1),
+        ("007", 2),
+    ]
+
+
+def test_a_bad_list_is_named_with_its_line_and_adds_nothing(staff, study):
+    page = staff.post(url("add-prompts", study.pk), {"text": "قمر\n" + "ب" * 201, "trials": 1})
+    assert "line 2" in page.text
+    assert texts(study) == ["طاولة", "ثور"]
+
+
+def test_the_preview_shows_sub_words_and_coverage(staff):
+    page = staff.post(url("preview-prompts"), {"text": "طاولة", "trials": 1})
+    assert all(f">{part}</span>" in page.text for part in ("طا", "و", "لة"))
+    assert "Letter shapes: 5 of 121" in page.text
+
+
+@pytest.mark.parametrize(("state", "left"), [("draft", ["ثور"]), ("open", ["طاولة", "ثور"])])
+def test_once_open_a_removed_prompt_is_only_retired(staff, researcher, state, left):
+    study = make_study(researcher, state=state)
+    staff.post(url("prompt", study.pk, study.prompts.first().pk), {"remove": ""})
+    assert (texts(study), screens(study)) == (left, 1)
+
+
+def test_a_prompt_moves_and_its_trials_freeze_at_the_second_sitting(staff, study):
+    edit = url("prompt", study.pk, study.prompts.last().pk)
+    form = {"trials": 4, "rest_seconds": 0, "asked": "on", "place": 1}
+    staff.post(edit, form)
+    assert list(study.prompts.values_list("text", "trials")) == [("ثور", 4), ("طاولة", 2)]
+    Sitting.objects.create(writer=enrol(study)[0], number=2, key="k")
+    staff.post(edit, form | {"trials": 9})
+    assert study.prompts.first().trials == 4
+
+
+def test_changing_the_consent_text_makes_a_version_and_keeps_the_old(staff, study):
+    first = study.consent_text
+    for text in (first.text_en.replace("\n", "\r\n"), "Shorter."):
+        staff.post(url("consent", study.pk), {"text_ar": first.text_ar, "text_en": text})
+    assert list(study.consent_texts.order_by("version").values_list("version", "text_en")) == [
+        (1, first.text_en),
+        (2, "Shorter."),
+    ]
+
+
+def test_minors_are_off_by_default_and_the_protocol_says_so(staff, study):
+    assert "Not admitted" in staff.get(url("protocol", study.pk)).text
+
+
+def test_the_gallery_filters_by_writer_prompt_device_and_state(staff, study):
+    rows = add_samples(
+        study,
+        [write("ثور", writer=1, pointer="pen"), write("طاولة", writer=2, pointer="touch")],
+    )
+    Sitting.objects.filter(writer__number=2).update(device={"label": "Android · Chrome"})
+    staff.post(reverse("analysis:sample", args=[study.pk, rows[0].pk]), {"excluded": "1"})
+
+    def found(**query):
+        page = staff.get(reverse("analysis:gallery", args=[study.pk]), query)
+        return [row.writer.number for row, _ in page.context["tiles"]]
+
+    assert found() == found(state="confirmed") == [2, 1]
+    assert found(writer="٢") == found(text=" طاولة") == found(device="android") == [2]
+    assert found(pointer="pen") == found(state="excluded") == [1]
+    assert found(state="untagged") == found(writer="x") == []
+    assert [row.pk for row in study.samples.usable()] == [rows[1].pk]

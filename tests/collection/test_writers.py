@@ -1,0 +1,68 @@
+import csv
+from dataclasses import replace
+
+import pytest
+from django.urls import reverse
+
+from collection import progress
+from collection.merging import merge
+from collection.models import Profile, Sample
+from collection.writers import enrol, writer_by_token
+from ink.errors import InputError
+from ink.simulation import write
+from tests.factories import add_samples, make_study
+
+
+def test_progress_counts_only_what_is_asked_and_stands(study):
+    rows = add_samples(study, [write("طاولة", writer=1, trial=trial) for trial in (1, 2, 3)])
+    Sample.objects.filter(pk=rows[0].pk).update(rewrite_asked=True)
+    assert progress.written(study, study.writers.all()) == {rows[0].writer_id: (3, 1)}
+
+
+def test_demographics_band_the_ages_and_count_the_silent(study):
+    for age in (21, 25, 44, None):
+        Profile.objects.create(writer=enrol(study)[0], age=age)
+    (ages,) = progress.demographics(study)
+    assert ages.counts == [("18-29", 2), ("40-49", 1), ("Not given", 1)]
+
+
+def test_a_writer_is_found_by_number_or_completion_code(staff, study):
+    enrol(study)
+    writer, _ = enrol(study)
+    for query in ("٢", writer.completion_code, writer.completion_code.replace("-", " ")):
+        page = staff.get(reverse("studies:writers", args=[study.pk]), {"q": query})
+        assert list(page.context["page"]) == [writer]
+
+
+def test_invitations_are_personal_links(staff, study):
+    file = staff.post(reverse("studies:invite-writers", args=[study.pk]), {"count": 2, "csv": ""})
+    rows = list(csv.DictReader(file.content.decode("utf-8-sig").splitlines()))
+    assert [writer_by_token(row["link"].split("/")[-2]).number for row in rows] == [1, 2]
+
+
+def test_a_reissued_link_replaces_the_lost_one(staff, study):
+    writer, lost = enrol(study)
+    page = staff.post(reverse("studies:writer", args=[study.pk, 1]), {"reissue": ""})
+    assert writer_by_token(page.context["url"].split("/")[-2]) == writer
+    assert writer_by_token(lost) is None
+
+
+def test_merging_keeps_every_sample_and_the_later_trial_counts(study, researcher):
+    (first, _), (second, link) = enrol(study), enrol(study)
+    old = replace(write("ثور", writer=1), id="same", profile={"age": 30})
+    new = replace(write("ثور", writer=2), id="same", profile={"age": 31, "hand": "left"})
+    add_samples(study, [old, new, write("طاولة", writer=2)])
+    merge(second, first.number, researcher)
+    assert list(study.writers.all()) == [first] == [writer_by_token(link)]
+    assert [sample.current for sample in first.samples.order_by("pk")] == [False, True, True]
+    assert first.samples.get(current=True, prompt__text="ثور").ink == new.ink
+    assert Profile.objects.get().answers() == {"age": 30, "hand": "left"}
+
+
+def test_a_writer_merges_only_with_another_of_the_same_study(study, researcher):
+    writer, _ = enrol(study)
+    elsewhere = make_study()
+    enrol(elsewhere), enrol(elsewhere)
+    for number in (1, 2):
+        with pytest.raises(InputError, match="another writer of this study"):
+            merge(writer, number, researcher)
