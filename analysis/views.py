@@ -12,6 +12,7 @@ from accounts.links import link
 from analysis.browsing import SampleFilter, shown
 from analysis.samples import stream
 from annotation.models import Standing
+from annotation.progress import Progress
 from collection import progress
 from collection.access import for_researchers
 from collection.models import Sample, Sitting, Study
@@ -23,18 +24,17 @@ _SUGGESTED_TEXTS = 300
 
 @for_researchers
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
-    usable = study.samples.usable()
+    states = Progress(study).states()
     context = {
         "study": study,
         "url": link(request, "volunteer:join", study.join_token),
         "local": not settings.SITE_URLS,
         "screens": progress.screens(study),
         "writers": study.writers.count(),
-        "samples": usable.count(),
-        "tagged": usable.filter(
-            standing__study=study, standing__state=Standing.State.CONFIRMED
-        ).count(),
-        "tiles": _tiles(usable.order_by("-pk").values_list("pk", flat=True)[:6]),
+        "samples": states.total(),
+        "tagged": states[Standing.State.CONFIRMED],
+        "untagged": states[Standing.State.UNTAGGED],
+        "tiles": _tiles(study.samples.usable().order_by("-pk").values_list("pk", flat=True)[:6]),
     }
     return render(request, "analysis/overview.html", context)
 

@@ -5,8 +5,10 @@ import os
 import shutil
 import threading
 import time
+import warnings
 from itertools import count
 
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import close_old_connections
@@ -40,6 +42,7 @@ def work() -> None:
 def serve() -> None:
     """Work until the process is stopped."""
     sqlalchemy.Transport.polling_interval = 0.1  # It is refused as a transport option.
+    warnings.simplefilter("ignore", SecurityWarning)  # About root; messages here carry nothing.
     threading.Thread(target=_keep_house, daemon=True).start()
     broker.app.Worker(
         hostname=Worker.name_of(os.getpid()),

@@ -1,12 +1,14 @@
 import os
 import shutil
+from contextlib import ExitStack
+from itertools import count
 
 import pytest
 from django.conf import settings as django_settings
 from django.utils import translation
 from hypothesis import settings
 
-from tests.servers import Server, site_environment
+from tests.servers import Server, empty_site, site_environment
 
 settings.register_profile("quick", max_examples=50, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -48,6 +50,16 @@ def staff(client, researcher):
     """A Django client signed in as the researcher."""
     client.force_login(researcher, "django.contrib.auth.backends.ModelBackend")
     return client
+
+
+@pytest.fixture
+def new_site(tmp_path):
+    """Makes the environment of an empty site, on the stack under test or on the embedded one."""
+    with ExitStack() as stack:
+        numbers = count()
+        yield lambda **how: stack.enter_context(
+            empty_site(tmp_path / f"site{next(numbers)}", **how)
+        )
 
 
 @pytest.fixture

@@ -5,10 +5,14 @@ import socket
 import subprocess
 import sys
 import time
+import uuid
+from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import psutil
+import psycopg
+from django.db import connection
 
 MASHQ = os.environ.get("MASHQ_TEST_COMMAND") or str(Path(sys.executable).with_name("mashq"))
 
@@ -27,18 +31,30 @@ def wait_for(condition, seconds=90):
     return value
 
 
-def site_environment():
+def site_environment(database=None):
     """What makes a `mashq` process share this test's database and data folder."""
-    from django.db import connection
-
     environment = {"MASHQ_BROKER_URL": ""}
     if url := os.environ.get("MASHQ_TEST_DATABASE_URL"):
-        name = quote(connection.settings_dict["NAME"])
+        name = database or connection.settings_dict["NAME"]
         environment["MASHQ_DATABASE_URL"] = urlsplit(url)._replace(path=f"/{name}").geturl()
     if url := os.environ.get("MASHQ_TEST_BROKER_URL"):
         number = os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")
         environment["MASHQ_BROKER_URL"] = f"{url}/{number}"
     return environment
+
+
+@contextmanager
+def empty_site(folder, embedded=False):
+    """The environment of a site that shares nothing with the test's own."""
+    environment = {"MASHQ_DATA_DIR": str(folder), "MASHQ_DATABASE_URL": ""}
+    if embedded or not (url := os.environ.get("MASHQ_TEST_DATABASE_URL")):
+        yield environment
+        return
+    name = f"mashq_{uuid.uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+        yield environment | site_environment(name)
+        server.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def mashq(*arguments, env=None, **options):
@@ -51,6 +67,21 @@ def mashq(*arguments, env=None, **options):
         check=False,
         **options,
     )
+
+
+def succeed(*arguments, **options):
+    """Run a command that must work, and return what it printed."""
+    done = mashq(*arguments, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def refused(*arguments, **options):
+    """Run a command that must fail as a user's mistake does, and return its one line."""
+    done = mashq(*arguments, **options)
+    assert done.returncode != 0
+    (line,) = done.stderr.splitlines()
+    return line
 
 
 class Server:

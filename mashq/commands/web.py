@@ -1,4 +1,5 @@
 import os
+import pkgutil
 import signal
 from pathlib import Path
 
@@ -32,4 +33,9 @@ def command(host: str, port: int, processes: int, pem: Path | None) -> None:
         workers_kill_timeout=3,
         ssl_cert=pem,
         ssl_key=pem,
-    ).serve()
+    ).serve(target_loader=_load)
+
+
+def _load(target: str) -> object:
+    """Granian's own loader would search the working folder first."""
+    return pkgutil.resolve_name(target)
