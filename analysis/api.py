@@ -52,7 +52,7 @@ class SampleList(Samples, generics.ListAPIView[Sample]):
     serializer_class = SampleSerializer
     filterset_class = SampleFilter
 
-    def paginate_queryset(self, queryset: Any) -> list[Sample]:
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
         """Skip to the page on an index, and join only its rows."""
         pks = super().paginate_queryset(queryset.values_list("pk", flat=True))
         return list(shown(Sample.objects.filter(pk__in=pks).order_by("pk")))

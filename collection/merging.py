@@ -21,7 +21,7 @@ def merge(duplicate: Writer, number: int, by: User) -> None:
     _move_sittings(duplicate, into)
     _move_samples(duplicate, into)
     duplicate.consents.update(writer=into)
-    answers = {}
+    answers: dict[str, object] = {}
     for writer in (duplicate, into):
         for profile in Profile.objects.filter(writer=writer):
             answers |= profile.answers()

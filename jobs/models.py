@@ -1,6 +1,5 @@
 import socket
 from datetime import datetime, timedelta
-from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -70,9 +69,9 @@ class Job(models.Model):
         return f"jobs/{self.parent_id or self.pk}"
 
     @classmethod
-    def ready(cls) -> models.QuerySet[Self]:
+    def ready(cls) -> models.QuerySet["Job"]:
         """In running order: whole jobs pass parts, and the parts of long jobs take turns."""
-        queued = cls._default_manager.filter(state=cls.State.QUEUED, not_before__lte=timezone.now())
+        queued = cls.objects.filter(state=cls.State.QUEUED, not_before__lte=timezone.now())
         return queued.order_by("position", "pk")
 
 
@@ -81,8 +80,8 @@ class Worker(models.Model):
     heartbeat = models.DateTimeField()
 
     @classmethod
-    def alive(cls) -> models.QuerySet[Self]:
-        return cls._default_manager.filter(heartbeat__gte=silent_since())
+    def alive(cls) -> models.QuerySet["Worker"]:
+        return cls.objects.filter(heartbeat__gte=silent_since())
 
     @staticmethod
     def name_of(pid: int) -> str:

@@ -57,7 +57,7 @@ def load(copy: Database) -> None:
 
 
 def _copy(source: Database, target: Database) -> None:
-    state = MigrationLoader(source).project_state(schema.applied(source))  # type: ignore[arg-type]
+    state = MigrationLoader(source).project_state(schema.applied(source))
     models = [m for m in state.apps.get_models(include_auto_created=True) if not m._meta.proxy]
     tables = [model._meta.db_table for model in models]
     with transaction.atomic(target.alias), target.cursor() as cursor:

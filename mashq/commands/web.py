@@ -2,6 +2,7 @@ import os
 import pkgutil
 import signal
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -36,6 +37,6 @@ def command(host: str, port: int, processes: int, pem: Path | None) -> None:
     ).serve(target_loader=_load)
 
 
-def _load(target: str) -> object:
+def _load(target: str) -> Any:
     """Granian's own loader would search the working folder first."""
     return pkgutil.resolve_name(target)
