@@ -1,4 +1,4 @@
-"""Each kind of tag as annotators meet it: its name, its key and its sign beside a stroke."""
+"""Each kind of tag as annotators meet it: its name and its key."""
 
 from dataclasses import dataclass
 
@@ -12,19 +12,17 @@ from ink import tags
 class Kind:
     name: StrPromise
     key: str
-    sign: str
 
 
 KINDS = {
-    tags.BODY: Kind(_("Body"), "B", ""),
-    "#1": Kind(_("One dot"), "S", "•"),
-    "#2": Kind(_("Two dots"), "D", "••"),
-    "#3": Kind(_("Three dots"), "F", "•••"),
-    tags.HAMZA: Kind(_("Hamza"), "H", "#H"),
-    tags.KAF_BAR: Kind(_("Bar of ك"), "K", "#K"),
-    tags.TAH_BAR: Kind(_("Upright of ط"), "T", "#T"),
-    tags.MADDA: Kind(_("Madda"), "M", "#M"),
-    tags.VOWEL: Kind(_("Vowel sign"), "V", "#V"),
-    tags.IGNORED: Kind(_("Ignore"), "I", "!"),
+    tags.BODY: Kind(_("Body"), "B"),
+    "#1": Kind(_("One dot"), "S"),
+    "#2": Kind(_("Two dots"), "D"),
+    "#3": Kind(_("Three dots"), "F"),
+    tags.HAMZA: Kind(_("Hamza"), "H"),
+    tags.KAF_BAR: Kind(_("Bar of ك"), "K"),
+    tags.TAH_BAR: Kind(_("Upright of ط"), "T"),
+    tags.MADDA: Kind(_("Madda"), "M"),
+    tags.VOWEL: Kind(_("Vowel sign"), "V"),
+    tags.IGNORED: Kind(_("Ignore"), "I"),
 }
-SIGNS = {code: kind.sign for code, kind in KINDS.items()}

@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.models import User
 from annotation.models import Lease, Policy, Standing
 from annotation.standing import State
-from collection.models import Sample, Study
+from collection.models import Prompt, Sample, Study
 from ink.suggestion import CONFIDENT
 
 LEASE = timedelta(minutes=10)
@@ -85,7 +85,10 @@ def _queues(choice: Choice, policy: Policy, user: User) -> list[QuerySet[Standin
     """What to take from, in order. Second passes lead, so that agreement is known early."""
     untagged = choice.narrow().filter(state=State.UNTAGGED)
     if choice.sheet:
-        return [untagged.filter(confidence__gte=CONFIDENT).order_by("confidence")]
+        if not (choice.prompt or choice.writer):  # Go prompt by prompt, along that index.
+            prompts = Prompt.stored.filter(study=choice.study).values("pk")
+            untagged = Standing.objects.filter(prompt__in=prompts, state=State.UNTAGGED)
+        return [untagged.filter(confidence__gte=CONFIDENT).order_by("prompt_id", "confidence")]
     second = second_pass(policy, user)
     if choice.prompt or choice.writer:
         second = second.filter(Exists(choice.narrow().filter(pk=OuterRef("pk"))))

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.views import signed_in
 from annotation import queue, saving
-from annotation.kinds import KINDS, SIGNS
+from annotation.kinds import KINDS
 from annotation.models import Annotation, Standing, Step
 from annotation.standing import State, state_of
 from collection.access import for_researchers
@@ -82,7 +82,6 @@ def history(request: HttpRequest, study: Study, sample: int) -> HttpResponse:
         "sample": row,
         "standing": row.standing,
         "strokes": drawable(row.ink),
-        "signs": SIGNS,
         "disputed": disputed,
         "current": current,
         "others": [

@@ -103,6 +103,7 @@ def _apply(new: Annotation, standing: Standing, live: dict[str, Annotation]) -> 
     standing.annotation = live[Step.FIRST] if new.step == Step.SECOND else new
     standing.state = state_of(standing.annotation)
     if new.step == Step.REOPENED:
+        standing.confidence = 0  # Somebody doubted it, so it is no word for a sheet.
         agreement.forget(new.sample)
     elif new.step in PASSES and Step.SECOND in live:
         agreement.record(live[Step.FIRST], live[Step.SECOND])

@@ -14,7 +14,7 @@ from accounts.models import User
 from accounts.views import signed_in
 from annotation import agreement, words
 from annotation.forms import ChoiceForm, PolicyForm
-from annotation.kinds import KINDS, SIGNS
+from annotation.kinds import KINDS
 from annotation.models import Annotation, Policy, Step
 from annotation.progress import Progress, work_done
 from annotation.saving import PASSES
@@ -68,7 +68,7 @@ def correct(request: HttpRequest, study: Study, sample: int) -> HttpResponse:
 
 def _desk(request: HttpRequest, study: Study, **context: Any) -> HttpResponse:
     reasons = _("Another word"), _("Incomplete"), _("Unreadable"), _("Crossed out or written twice")
-    context |= {"study": study, "kinds": KINDS, "signs": SIGNS, "reasons": reasons}
+    context |= {"study": study, "kinds": KINDS, "reasons": reasons}
     return render(request, "annotation/tag.html", context)
 
 

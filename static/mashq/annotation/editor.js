@@ -51,12 +51,12 @@ export function show(word) {
 
 /** @param {Word} word */
 function begin(word) {
-  const { strokes, parts, text, direction, writer, trial, step } = word.given;
+  const { strokes, parts, text, direction, writer, trial, suggestion } = word.given;
   [shown, zoom, typing] = [word, 0, { of: "stroke", number: 0, until: 0 }];
   root.dataset.word = String(word.id);
   ink.view.draw(strokes);
   fill(root, { text, writer, trial });
-  reveal(root, { second: step === "second", untagged: false });
+  reveal(root, { unaided: !suggestion, untagged: false });
   for (const element of findAll("[data-slot=text], #parts, #strokes", root))
     element.dir = direction;
   find("#strokes").replaceChildren(...strokes.map((_, index) => chip("stroke", index)));
@@ -82,6 +82,7 @@ function showChip(chip, word, index, doubtful) {
   fill(chip, { sign: sign(tag), name: name ?? "", part: part ?? "" });
   reveal(chip, { doubtful });
   press(chip, index === word.current);
+  if (index === word.current) chip.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 /** @param {Word} word */

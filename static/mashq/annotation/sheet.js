@@ -18,6 +18,7 @@ let cursor = -1;
 export function show(words) {
   if (words !== shown) {
     [shown, cursor] = [words, -1];
+    scrollTo(0, 0);
     grid.replaceChildren(...words.map(tile));
     inks = findAll("ink-view", grid).map((view) => new TaggedInk(view));
     for (const [index, { view }] of inks.entries()) view.draw(words[index].given.strokes);

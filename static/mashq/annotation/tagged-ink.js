@@ -2,19 +2,15 @@
 
 import { pathData } from "../geometry.js";
 import { svgElement, tagClass } from "../viewer.js";
-import { pageData } from "./dom.js";
 import { placeLabels } from "./labels.js";
 
 /** @typedef {{tags: import("./tags.js").Tags, doubtful: number[], current?: number}} Picture */
 
-/** @type {Record<string, string>} */
-const SIGNS = pageData("signs");
-
-/** A tag in a few characters: "••", "•*2", "#H ✕". @param {Picture["tags"][number]} tag */
+/** A tag as DAD writes it: "#2", "#1*2"; nothing for a body; ✕ if dropped. @param {Picture["tags"][number]} tag */
 export function sign(tag) {
   if (!tag) return "";
   const look = tag.looks_like ? `*${tag.looks_like}` : "";
-  return `${SIGNS[tag.kind]}${look}${tag.dropped ? " ✕" : ""}`.trim();
+  return `${tag.kind === "body" ? "" : tag.kind}${look}${tag.dropped ? " ✕" : ""}`.trim();
 }
 
 export class TaggedInk {
@@ -54,22 +50,31 @@ export class TaggedInk {
     return `${index === current ? "current" : tagClass(tags[index])}${dropped}`;
   }
 
+  /** The stroke's number; or its part's, circled, where colour would alone tell the part.
+   * @param {number} index */
+  #number(index) {
+    if ("numbered" in this.view.dataset) return String(index + 1);
+    const parts = this.#picture.tags[index]?.parts ?? [];
+    return String.fromCharCode(...parts.map((part) => "①".charCodeAt(0) + (part % 20)));
+  }
+
   /** Labels keep their size on the screen, so they are placed anew when the scale changes. */
   #label() {
     const scale = this.view.clientWidth && this.view.svg.getScreenCTM()?.a;
     if (!scale) return;
     const size = Number.parseFloat(getComputedStyle(this.view).fontSize) / scale;
-    const texts = this.view.strokes.map((_, index) => {
-      const number = "numbered" in this.view.dataset ? index + 1 : "";
-      return `${number} ${sign(this.#picture.tags[index])}`.trim();
-    });
+    const signs = this.view.strokes.map((_, index) => sign(this.#picture.tags[index]));
+    const numbers = signs.map((_, index) => `${this.#number(index)} `);
+    const texts = signs.map((code, index) => (numbers[index] + code).trim());
     this.#labels.setAttribute("font-size", String(size));
     this.#labels.replaceChildren(
       ...placeLabels(this.view.strokes, texts, size).map(({ x, y }, index) => {
         const label = svgElement("text");
         label.setAttribute("transform", `translate(${x} ${y})`);
         label.setAttribute("class", this.#classes(index));
-        label.textContent = texts[index];
+        const code = svgElement("tspan");
+        code.textContent = signs[index];
+        label.append(numbers[index], code);
         return label;
       }),
     );

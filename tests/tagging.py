@@ -1,0 +1,70 @@
+"""Helps for the tests of tagging."""
+
+from dataclasses import replace
+
+from django.test import Client
+
+from annotation.models import Policy, Standing
+from annotation.standing import tag_fields
+from ink.simulation import write
+from ink.tags import plain_tags
+from tests.factories import add_samples
+
+
+def add_words(study, *texts, first_writer=1):
+    """An untagged sample of each text, each by another writer. Returns their primary keys."""
+    samples = (write(text, writer=n) for n, text in enumerate(texts, start=first_writer))
+    return [row.pk for row in add_samples(study, (replace(s, tags=()) for s in samples))]
+
+
+def set_policy(study, share, hide_suggestions=False):
+    Policy(study=study, share=share, hide_suggestions=hide_suggestions).save()
+
+
+def state(pk):
+    return Standing.objects.get(pk=pk).state
+
+
+def exported_tags(pk):
+    """What an export would give a sample, or None."""
+    fields = tag_fields([pk]).get(pk)
+    return fields and plain_tags(fields["tags"])
+
+
+def ignoring_last(word):
+    return [*word["tags"][:-1], {"kind": "!", "parts": []}]
+
+
+class Desk:
+    """One person's tagging page, as the calls that it makes."""
+
+    def __init__(self, study, user):
+        self.root = f"/studies/{study.pk}/tagging/"
+        self.client = Client()
+        self.client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+
+    def post(self, call, body, **options):
+        return self.client.post(f"{self.root}api/{call}/", body, "application/json", **options)
+
+    def ask(self, count=1, held=(), skipped=(), **choice):
+        body = {"count": count, "held": list(held), "skipped": list(skipped)}
+        return self.post("take", body, query_params=choice).json()
+
+    def take(self, count=1, **options):
+        return self.ask(count, **options)["words"]
+
+    def ids(self, count=50, **options):
+        return [word["id"] for word in self.take(count, **options)]
+
+    def save(self, word, **changes):
+        """The server's answer: a version, or a problem."""
+        fields = {name: word[name] for name in ("id", "version", "step", "tags")} | changes
+        fields.setdefault("unchanged", word["suggestion"] and fields["tags"] == word["suggestion"])
+        (answer,) = self.post("save", {"words": [fields]}).json()
+        return answer
+
+    def decide(self, pk, seen, **adopt):
+        return self.client.post(f"{self.root}words/{pk}/decide/", {"seen": seen, **adopt})
+
+    def page(self, path="", **query):
+        return self.client.get(self.root + path, query, follow=True)
