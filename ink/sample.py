@@ -44,8 +44,10 @@ class Sample:
         return bool(self.tags) and all(self.tags) and not self.suggested
 
 
-def age_band(age: int) -> str:
+def age_band(age: int | str) -> str:
     """What stands for an age wherever an exact one would help to name a writer."""
+    if isinstance(age, str):  # Imported as a band already.
+        return age
     if age < 18:
         return "0-17"
     return "18-29" if age < 30 else "60+" if age >= 60 else f"{age // 10 * 10}-{age // 10 * 10 + 9}"
