@@ -12,6 +12,7 @@ HEIGHT, WIDTH = 160, 800  # The box, in pixels, that a word's ink is fitted into
 MARGIN, PEN = 16, 4
 _FINER = 3  # Drawn this much larger and then reduced, for smooth edges.
 _STROKES_IN_A_WORD = 16
+_LARGEST = 1600
 
 
 def picture(ink: Ink, max_scale: float = math.inf) -> Image.Image:
@@ -22,7 +23,8 @@ def picture(ink: Ink, max_scale: float = math.inf) -> Image.Image:
     xy = ink.xy / 4  # So that no difference overflows.
     xy -= xy.min(axis=0)
     extent = xy.max(axis=0)
-    room = np.array([WIDTH, HEIGHT]) * math.sqrt(max(1, len(ink.strokes) / _STROKES_IN_A_WORD))
+    words = max(1, len(ink.strokes) / _STROKES_IN_A_WORD)
+    room = np.minimum(np.array([WIDTH, HEIGHT]) * words, _LARGEST)
     units_per_pixel = max(*(extent / room), 1 / 4 / max_scale, 1e-300)
     width, height = (np.ceil(extent / units_per_pixel) + 2 * MARGIN).astype(int).tolist()
     image = Image.new("L", (width * _FINER, height * _FINER), 255)

@@ -5,12 +5,15 @@ import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import orjson
+
 from ink import script
 from ink.errors import InputError
 from ink.language import gettext as _
 from ink.sample import POINTERS, Sample
 
 MAX_NAME = 100
+MAX_OBJECT_BYTES = 20_000
 MAX_NUMBER = 999_999_999
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _POINTERS = {name: name for name in POINTERS} | {"finger": "touch", "stylus": "pen"}
@@ -46,6 +49,14 @@ def whole_number(name: str, value: Any, least: int = 0) -> int:
         _("%(name)s must be a whole number from %(least)d, not “%(value).40s”")
         % {"name": name, "least": least, "value": value}
     )
+
+
+def json_value(name: str, text: str) -> Any:
+    """JSON kept in a cell or an annotation; None if that is empty."""
+    try:
+        return orjson.loads(text) if text.strip() else None
+    except orjson.JSONDecodeError:
+        raise InputError(_("%(name)s must be JSON") % {"name": name}) from None
 
 
 def writer_number(name: str) -> int | None:
@@ -84,6 +95,12 @@ def _pointer(name: str, value: Any) -> str:
 def _object(name: str, value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise InputError(_("%(name)s must be a JSON object") % {"name": name})
+    try:
+        written = orjson.dumps([[value]])  # As deep as it stands in any file that we write.
+    except orjson.JSONEncodeError:
+        written = b""
+    if not 0 < len(written) <= MAX_OBJECT_BYTES or rb"\u0000" in written:
+        raise InputError(_("%(name)s is too large, or holds a NUL character") % {"name": name})
     return value
 
 

@@ -1,6 +1,5 @@
 """JSON Lines, Mashq's own format: one sample a line, with nothing lost."""
 
-import codecs
 from typing import Any
 
 import orjson
@@ -13,13 +12,13 @@ from ink.sample import Sample
 from ink.tags import read_tags
 
 
-def read(line: bytes) -> dict[str, Any]:
+def read(line: str) -> dict[str, Any]:
     """The `Sample` fields that one line gives."""
     try:
-        data = orjson.loads(line.removeprefix(codecs.BOM_UTF8))
+        data = orjson.loads(line.removeprefix("\ufeff"))
     except orjson.JSONDecodeError as error:
         raise InputError(
-            _("this is not one whole JSON object in UTF-8 (%(cause)s, at character %(column)d)")
+            _("this is not one whole JSON object (%(cause)s, at character %(column)d)")
             % {"cause": error.msg, "column": error.pos + 1}
         ) from None
     if not isinstance(data, dict):

@@ -6,14 +6,13 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from lzma import LZMAError
 from pathlib import Path
 from typing import IO
 
-from ink.errors import InputError
+from ink.errors import InputError, located
 from ink.language import gettext as _
 
 # What zipfile and gzip raise on damaged, encrypted or oddly compressed data.
@@ -42,29 +41,28 @@ def open_tree(path: Path, name: str = "") -> Iterator[Tree]:
     elif not path.exists():
         raise InputError(_("%(name)s: there is no such file or folder") % {"name": path})
     elif _is_zip(path, name):
-        with intact(name):
+        with located(name), intact():
             archive = zipfile.ZipFile(path)
         with archive:
             members = _members(archive)
             sizes = {n: info.file_size for n, info in members.items()}
-            yield Tree(sizes, lambda n: archive.open(members[n]), name=Path(name).stem)
+            yield Tree(sizes, lambda n: archive.open(members[n]), name=name)
     else:
-        opener = partial(path.open, "rb")
-        yield Tree({name: path.stat().st_size}, lambda n: opener(), True, _folder(path.parent))
+        yield Tree(
+            {name: path.stat().st_size}, lambda n: path.open("rb"), True, _folder(path.parent)
+        )
 
 
 @contextmanager
-def intact(name: str) -> Iterator[None]:
-    """Turn a failure to unpack `name` into a plain message."""
+def intact() -> Iterator[None]:
+    """Turn a failure to unpack a file into a plain message."""
     try:
         yield
     except InputError:
         raise
     except _DAMAGE as error:
-        raise InputError(
-            _("%(name)s: it is damaged or cannot be opened (%(cause)s)")
-            % {"name": name, "cause": error}
-        ) from None
+        message = _("it is damaged or cannot be opened (%(cause)s)")
+        raise InputError(message % {"cause": error}) from None
 
 
 def _folder(path: Path) -> str:
@@ -105,6 +103,6 @@ def _member_name(info: zipfile.ZipInfo) -> str:
     """macOS writes decomposed UTF-8 without saying so, and Windows may write backslashes."""
     name = info.filename
     if not info.flag_bits & _UTF8_NAME:
-        name = name.encode("cp437", "replace").decode("utf-8", "backslashreplace")
-        name = name.replace("\\x", "%") if not info.filename.isascii() else name
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
     return unicodedata.normalize("NFC", name.replace("\\", "/"))

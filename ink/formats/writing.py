@@ -1,0 +1,195 @@
+"""Writing samples as a data set: their files, the two tables, the datasheet and the checksums."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ink import digits, script, splits
+from ink.errors import InputError
+from ink.formats import ahwdb, dad, datasheet, index, inkml, jsonl
+from ink.formats.datasheet import About, Summary
+from ink.formats.fields import writer_number
+from ink.formats.numbers import UnwritableError
+from ink.formats.profiles import read_profile
+from ink.formats.sinks import Sink, Write, destination
+from ink.formats.spool import Spool
+from ink.formats.tables import CsvWriter, csv_bytes
+from ink.language import gettext as _
+from ink.language import gettext_noop
+from ink.sample import PROFILE_FIELDS, Sample
+
+CANCELLED = gettext_noop("cancelled by an annotator")
+UNCUT = gettext_noop("a digit row without confirmed tags to cut it by")
+JOINED = gettext_noop("a digit that has no stroke of its own")
+JSON_LINES = "samples.jsonl"
+_PAD_SCALE = 2  # Pixels in a picture to one of the pad's, at most.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    format: str
+    trials: Mapping[str, int] = field(default_factory=dict)  # Each prompt's most; for AHWDB.
+    names: Mapping[str, str] = field(default_factory=dict)  # What writers were imported as.
+    split: str = "sample"
+    seed: int = 0
+    cut_digits: bool = False
+    pictures: bool = True
+    cancelled: bool = False  # Whether to keep words that an annotator cancelled.
+    about: About = field(default_factory=About)
+
+
+def write(
+    samples: Iterable[Sample], dest: Path | str, format: str, force: bool = False, **options: Any
+) -> Summary:
+    """Write to a folder, a zip or a JSON Lines file. `options` are a `Plan`'s.
+
+    AHWDB and DAD need writers to be numbers, so others are numbered in order of appearance.
+    """
+    plan = Plan(format=format, **options)
+    if format == "jsonl":  # It loses nothing.
+        plan = replace(plan, cancelled=True)
+    with destination(Path(dest), format, force) as sink:
+        if format not in ("ahwdb", "dad"):
+            return write_dataset(samples, sink, plan)
+        with Spool() as spool:
+            trials: dict[str, int] = {}
+            writers: dict[str, str] = {}  # Each name's number.
+            for sample in samples:
+                spool.add(sample)
+                trials[sample.text] = max(sample.trial, trials.get(sample.text, 1))
+                writers.setdefault(_identity(sample, len(spool)), str(len(writers) + 1))
+            if len({writer_number(name) for name in writers} - {None}) == len(writers):
+                writers = {name: str(writer_number(name)) for name in writers}
+            numbered = (
+                replace(sample, writer=writers[_identity(sample, place)])
+                for place, sample in enumerate(spool, start=1)
+            )
+            names = {number: name for name, number in writers.items() if name[0] != "\0"}
+            return write_dataset(numbered, sink, replace(plan, trials=trials, names=names))
+
+
+def write_dataset(samples: Iterable[Sample], sink: Sink, plan: Plan) -> Summary:
+    """For AHWDB and DAD, the samples' writers must be numbers."""
+    dataset = _Dataset(sink, plan)
+    with sink.open(JSON_LINES) if plan.format == "jsonl" else nullcontext() as lines:
+        for sample in samples:
+            dataset.add(sample, lines)
+    summary = dataset.summary
+    if not summary.samples:
+        raise InputError(nothing_to_write(summary.left_out))
+    if not sink.bare:
+        dataset.finish()
+    return summary
+
+
+def nothing_to_write(left_out: Mapping[str, int]) -> str:
+    message = _("there are no samples to write")
+    return f"{message} ({explain(left_out)})" if left_out else message
+
+
+def explain(left_out: Mapping[str, int]) -> str:
+    reasons = "; ".join(f"{_(reason)}: {count:,}" for reason, count in left_out.items())
+    return _("left out for %(reasons)s") % {"reasons": reasons}
+
+
+class _Dataset:
+    def __init__(self, sink: Sink, plan: Plan) -> None:
+        self.sink, self.plan = sink, plan
+        self.summary = Summary(left_out=Counter(plan.about.left_out))
+        self.table = sink.spare()
+        self.rows = CsvWriter(self.table, index.HEADER)
+        self.stems: Counter[str] = Counter()
+        self.numbers: dict[str, int] = {}
+        self.prompts: dict[str, int] = {}
+        self.places = ahwdb.layout(_with_digits(plan.trials) if plan.cut_digits else plan.trials)
+
+    def add(self, whole: Sample, lines: Write | None) -> None:
+        number = writer_number(whole.writer)
+        if number is None:
+            number = self.numbers.setdefault(whole.writer, len(self.numbers) + 1)
+        if self.plan.split == "writer":
+            split = splits.by_writer(self.plan.seed, number)
+        else:
+            split = splits.by_sample(self.plan.seed, number, whole.text, whole.trial)
+        for sample in self._pieces(whole):
+            try:
+                if self.plan.format == "dad":
+                    sample = dad.kept(sample)
+                if lines:
+                    lines(jsonl.write(sample, split=split))
+                file = JSON_LINES if lines else self._write_files(sample, number)
+            except UnwritableError as reason:
+                self.summary.left_out[str(reason)] += 1
+                continue
+            self.summary.samples += 1
+            if not self.sink.bare:
+                complete = self.plan.format in ("jsonl", "inkml")
+                self.rows.add(index.write(sample, file, split, complete))
+                self.summary.add(sample, split)
+
+    def finish(self) -> None:
+        profiles = {w: read_profile(p, strict=False) for w, p in self.summary.profiles.items()}
+        fields = [name for name in PROFILE_FIELDS if any(name in p for p in profiles.values())]
+        rows = (
+            [writer, self.plan.names.get(writer, ""), *map(profiles[writer].get, fields)]
+            for writer in sorted(filter(None, profiles), key=lambda w: (writer_number(w) or 0, w))
+        )
+        self.sink.add("writers.csv", csv_bytes(["writer", "name", *fields], rows))
+        self.sink.copy("samples.csv", self.table)
+        if self.plan.about.removed:
+            header = ("id", "writer", "text", "trial")
+            self.sink.add("removed.csv", csv_bytes(header, self.plan.about.removed))
+        self.sink.add("README.md", datasheet.write(self.plan, self.summary, profiles).encode())
+
+    def _pieces(self, sample: Sample) -> Iterator[Sample]:
+        if sample.cancelled and not self.plan.cancelled:
+            self.summary.left_out[CANCELLED] += 1
+        elif not (self.plan.cut_digits and digits.is_row(sample.text)):
+            yield sample
+        elif not sample.confirmed:
+            self.summary.left_out[UNCUT] += 1
+        else:
+            yield from (pieces := digits.cut(sample))
+            self.summary.left_out += Counter({JOINED: len(script.parts(sample.text)) - len(pieces)})
+
+    def _write_files(self, sample: Sample, writer: int) -> str:
+        if self.plan.format == "dad":
+            stem, suffix, data = dad.file_stem(sample), "txt", dad.write(sample)
+        elif self.plan.format == "inkml":
+            prompt = self.prompts.setdefault(sample.text, len(self.prompts) + 1)
+            stem, suffix, data = f"{writer}-{prompt}-{sample.trial}", "inkml", inkml.write(sample)
+        else:
+            folder, before = self.places[sample.text]
+            stem = f"{folder}/{writer}-{before + sample.trial}"
+            suffix, data = "txt", ahwdb.write(sample.ink)
+        stem = self._unique(stem)
+        self.sink.add(f"{stem}.{suffix}", data)
+        if self.plan.format == "ahwdb" and self.plan.pictures:
+            from ink.drawing import jpeg  # Pillow is slow to load, and only this needs it.
+
+            scale = _PAD_SCALE if "pad" in sample.details else math.inf
+            self.sink.add(f"{stem}.jpg", jpeg(sample.ink, scale))
+        return f"{stem}.{suffix}"
+
+    def _unique(self, stem: str) -> str:
+        """No plain stem ends as a repeat's does: "22-4(2)", or for DAD "7,A(1)(2)"."""
+        self.stems[stem] += 1
+        return stem if self.stems[stem] == 1 else f"{stem}({self.stems[stem]})"
+
+
+def _identity(sample: Sample, place: int) -> str:
+    """Nothing says that two samples of unknown writers are by the same one."""
+    return sample.writer or f"\0{place}"
+
+
+def _with_digits(trials: Mapping[str, int]) -> dict[str, int]:
+    """The prompts once each digit row has been cut up."""
+    cut: dict[str, int] = {}
+    for text, count in trials.items():
+        for each in [part.text for part in script.parts(text)] if digits.is_row(text) else [text]:
+            cut[each] = max(count, cut.get(each, 0))
+    return cut

@@ -1,0 +1,55 @@
+"""Options and reports that `convert`, `import` and `export` share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from ink.formats.datasheet import Summary
+
+Decorator = Callable[[Any], Any]
+
+
+def choice(*values: str) -> click.Choice[str]:
+    return click.Choice(values, case_sensitive=False)
+
+
+def _together(*options: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+reading = _together(
+    click.option("--writer", default="", help="The writer of files that name none."),
+    click.option("--text", default="", help="The text of files that give none."),
+    click.option(
+        "--rotate",
+        type=click.Choice([0, 90, 180, 270]),
+        default=0,
+        help="Turn the ink clockwise, in degrees.",
+    ),
+    click.option("--skip-bad", is_flag=True, help="Name bad files and lines, and take the rest."),
+)
+writing = _together(
+    click.argument("dest", type=click.Path(path_type=Path)),
+    click.option("--to", "format", type=choice("ahwdb", "dad", "inkml", "jsonl"), required=True),
+    click.option("--force", is_flag=True, help="Replace DEST if it exists."),
+    click.option("--cut-digits", is_flag=True, help="Cut tagged digit rows into single digits."),
+    click.option("--pictures/--no-pictures", default=True, help="A JPEG beside each AHWDB trial."),
+    click.option(
+        "--split", type=choice("sample", "writer"), default="sample", help="What to split 70/15/15."
+    ),
+    click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="For the split."),
+)
+
+
+def report_written(summary: "Summary", dest: Path) -> None:
+    click.echo(f"Wrote {summary.samples:,} sample{'s' * (summary.samples != 1)} to {dest}.")
+    for reason, count in summary.left_out.items():
+        click.echo(f"Left out {count:,}: {reason}.")

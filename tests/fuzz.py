@@ -1,0 +1,115 @@
+"""Fuzz the file parsers: anything but an `InputError` is a fault, and so is a warning.
+
+    uv run --group fuzz python -m tests.fuzz CORPUS_FOLDER -max_total_time=3600
+
+An input's first byte picks the parser. Whatever is read must also be writable in every format.
+"""
+
+import gzip
+import io
+import sys
+import warnings
+import zipfile
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+
+def seeds():
+    """The files of a small data set in every format, each behind the byte of its parser."""
+    from ink import formats
+    from tests.ink.formats.examples import CODED_INKML, TABLE_5
+
+    files = {}
+    with TemporaryDirectory() as folder:
+        for format in ("ahwdb", "dad", "inkml", "jsonl"):
+            path = Path(folder, f"{format}.zip")
+            formats.write(TABLE_5[:1], path, format, pictures=False)
+            with zipfile.ZipFile(path) as archive:
+                for name in archive.namelist():
+                    files[format, name.rpartition(".")[2], name[:7]] = archive.read(name)
+        packed = Path(folder, "jsonl.zip").read_bytes()
+    found = {(format, suffix): data for (format, suffix, _), data in files.items()}
+    return [
+        b"\0" + found["ahwdb", "txt"],
+        b"\0Time (s);X;Y\r\n0,1;2,5;3\r\n0,2;4;5\r\n",
+        b"\1" + found["dad", "txt"],
+        "\1#WEnglish,B,A,B,A\n#SArabic,با\n#Dots,2\n9,1,8,2\n#Tms,1\n5\n#1*2\n#MWUnicode,0628,"
+        "U+0627\n#Dots,1\n4,4\n#Tms,0\n#SEnglish,B,A\n#Dots,1\n3,3\n#Tms,0".encode(),
+        b"\2" + found["inkml", "inkml"],
+        b"\2" + CODED_INKML.encode(),
+        b"\3" + found["jsonl", "jsonl"],
+        b"\3" + gzip.compress(found["jsonl", "jsonl"]),
+        b"\4" + files["ahwdb", "csv", "samples"] + b"\xfe" + found["ahwdb", "txt"],
+        b"\4" + files["dad", "csv", "samples"] + b"\xfe" + found["dad", "txt"],
+        b"\5Writers\nnumber;Age;gender;hand\n7;18-29;F;left\n8;30;m;\n",
+        "\6text,trials,group\nطاولة,10,2\nثور\n".encode(),
+        b"\7" + packed,
+    ]
+
+
+def exercise(data, folder):
+    from ink.errors import InputError
+    from ink.formats import tables
+
+    with suppress(InputError), warnings.catch_warnings(action="error", category=RuntimeWarning):
+        parser, data = data[0] % 8 if data else 0, data[1:]
+        if parser == 6:
+            tables.read_prompts(data)
+        else:
+            _write_all(_read(parser, data, folder))
+
+
+def _read(parser, data, folder):
+    from ink.formats import Reader
+    from ink.formats.trees import Tree
+
+    reader = Reader(limit=1 << 22)
+    if parser == 7:
+        (folder / "a.zip").write_bytes(data)
+        return list(reader.read(folder / "a.zip"))
+    table, _, ink = data.partition(b"\xfe")
+    files = [
+        {"AHWDB2/7-14.txt": data},
+        {"7,B,A(1).txt": data},
+        {"a.inkml": data},
+        {"a.jsonl": data},
+        {"samples.csv": table, "AHWDB3/7-1.txt": ink, "7,TAA,A,W,L,TAM(1).txt": ink},
+        {"writers.csv": data, "7-1.txt": b"0,1,2"},
+    ][parser]
+    sizes = {name: len(content) for name, content in files.items()}
+    return list(reader.read_tree(Tree(sizes, lambda name: io.BytesIO(files[name]))))
+
+
+def _write_all(samples):
+    from dataclasses import replace
+
+    from ink.errors import InputError
+    from ink.formats.sinks import Sink
+    from ink.formats.writing import Plan, write_dataset
+
+    samples = [replace(sample, writer="7") for sample in samples[:2]]
+    for format in ("ahwdb", "dad", "inkml", "jsonl") * bool(samples):
+        plan = Plan(format=format, trials={s.text: 1 for s in samples}, cut_digits=format == "dad")
+        sink = Sink(lambda name: nullcontext(io.BytesIO()), bare=False)
+        with sink.filling(), suppress(InputError):
+            write_dataset(samples, sink, plan)
+
+
+def main():
+    import atheris
+
+    with atheris.instrument_imports(include=["ink"]):
+        import ink.formats  # noqa: F401
+
+    corpus = Path(sys.argv[1])
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(seeds()):
+        (corpus / f"seed-{number}").write_bytes(seed)
+    with TemporaryDirectory() as folder:
+        atheris.Setup([*sys.argv, "-timeout=60"], lambda data: exercise(data, Path(folder)))
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
