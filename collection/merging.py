@@ -27,7 +27,7 @@ def merge(duplicate: Writer, number: int, by: User) -> None:
             answers |= profile.answers()
     Profile.objects.filter(writer=duplicate).delete()
     if answers:
-        Profile.objects.update_or_create(writer=into, defaults=answers)
+        Profile.objects.update_or_create(writer=into, defaults=Profile.columns(answers))
     Writer.stored.filter(merged_into=duplicate).update(merged_into=into)
     Writer.stored.filter(pk=duplicate.pk).update(merged_into=into)
     into.study.record(by, AuditEntry.Action.MERGED, writer=duplicate.number, into=into.number)

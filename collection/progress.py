@@ -40,20 +40,16 @@ def demographics(study: Study) -> list[Balance]:
     """For each question that anybody answered, how many writers gave each answer."""
     writers = study.writers.filter(excluded=False)
     total = writers.count()
-    profiles = Profile.objects.filter(writer__in=writers)
+    profiles = [profile.answers() for profile in Profile.objects.filter(writer__in=writers)]
     found = []
-    for field in Profile._meta.fields[1:]:
-        answers: Counter[str] = Counter()
-        for value, count in profiles.values_list(field.name).annotate(Count("pk")):
-            if value:
-                answers[age_band(value) if field.name == "age" else value] += count
+    for field in Profile.questions():
+        given = [profile[field.name] for profile in profiles if field.name in profile]
+        answers = Counter(map(age_band, given) if field.name == "age" else given)
         if answers:
             labels = dict(field.flatchoices)
             ranked = sorted(answers.items()) if field.name == "age" else answers.most_common(7)
             counts = [(str(labels.get(value, value)), count) for value, count in ranked]
-            if rest := total - sum(count for _value, count in ranked):
-                counts.append(
-                    (_("Not given") if len(answers) == len(ranked) else _("Others"), rest)
-                )
-            found.append(Balance(str(field.verbose_name), counts, total))
+            counts.append((_("Others"), len(given) - sum(count for _value, count in ranked)))
+            counts.append((_("Not given"), total - len(given)))
+            found.append(Balance(str(field.verbose_name), [c for c in counts if c[1]], total))
     return found

@@ -83,21 +83,35 @@ class Profile(models.Model):
     age = models.PositiveSmallIntegerField(
         _("Age"), null=True, blank=True, validators=[MinValueValidator(3), MaxValueValidator(120)]
     )
+    age_band = models.CharField(max_length=10, blank=True)  # From a file that gave no exact age.
     gender = models.CharField(_("Gender"), max_length=50, choices=Gender, blank=True)
     education = models.CharField(_("Education"), max_length=50, choices=Education, blank=True)
     hand = models.CharField(_("Writing hand"), max_length=50, choices=Hand, blank=True)
     native_language = models.CharField(_("Native language"), max_length=100, blank=True)
     country = models.CharField(_("Country of schooling"), max_length=100, blank=True)
 
+    @classmethod
+    def questions(cls) -> "list[models.Field[Any, Any]]":
+        return [field for field in cls._meta.fields if field.name in PROFILE_FIELDS]
+
     def answers(self) -> dict[str, Any]:
-        return {name: value for name in PROFILE_FIELDS if (value := getattr(self, name))}
+        """As an `ink` sample's profile, where the age may be a band such as "18-29"."""
+        given = {name: getattr(self, name) for name in PROFILE_FIELDS}
+        given["age"] = self.age or self.age_band
+        return {name: value for name, value in given.items() if value}
+
+    @staticmethod
+    def columns(answers: Mapping[str, Any]) -> dict[str, Any]:
+        """The fields that store these answers."""
+        banded = isinstance(answers.get("age"), str)
+        return {"age_band" if banded and k == "age" else k: v for k, v in answers.items()}
 
     def labelled(self) -> list[tuple[Any, Any]]:
         """Each question that was answered, with its answer, in the reader's language."""
         answers = self.answers()
         return [
             (field.verbose_name, dict(field.flatchoices).get(answer, answer))
-            for field in self._meta.fields
+            for field in self.questions()
             if (answer := answers.get(field.name))
         ]
 

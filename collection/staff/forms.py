@@ -10,7 +10,6 @@ from collection.studies import PROTOCOLS, SETTINGS, trials_frozen
 from ink.errors import InputError, located
 from ink.formats.tables import read_prompts
 from ink.protocols import PromptSpec
-from ink.sample import PROFILE_FIELDS
 
 MAX_PROMPT_FILE = 5 * 1024 * 1024
 MAX_INVITED = 200
@@ -100,9 +99,7 @@ class SettingsForm(forms.ModelForm[Study]):
         label=_("Ask about"),
         help_text=_("Volunteers may leave any question unanswered."),
         required=False,
-        choices=[
-            (f.name, f.verbose_name) for f in Profile._meta.fields if f.name in PROFILE_FIELDS
-        ],
+        choices=[(field.name, field.verbose_name) for field in Profile.questions()],
         widget=forms.CheckboxSelectMultiple,
     )
 
