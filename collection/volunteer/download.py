@@ -1,0 +1,51 @@
+""" "Download my data": everything that the site holds about one writer, as a zip."""
+
+import json
+from tempfile import TemporaryFile
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from django.conf import settings
+
+from collection.models import Profile, Sample, Writer
+from collection.reading import untagged
+
+
+def archive(writer: Writer) -> IO[bytes]:
+    """An open file with no name, which is gone once it is closed."""
+    from ink.drawing import jpeg
+    from ink.formats import jsonl
+
+    samples = Sample.objects.filter(writer=writer).order_by("written", "pk")
+    file = TemporaryFile(dir=settings.SCRATCH_DIR)  # noqa: SIM115
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
+        about = json.dumps(_about(writer), ensure_ascii=False, indent=2, default=str)
+        zipped.writestr("about.json", about)
+        for name, current in (("samples", True), ("replaced", False)):
+            with zipped.open(f"{name}.jsonl", "w") as lines:
+                lines.writelines(map(jsonl.write, untagged(samples.filter(current=current))))
+        for number, sample in enumerate(untagged(samples.filter(current=True)), start=1):
+            zipped.writestr(f"pictures/{number:04}.jpg", jpeg(sample.ink))
+    file.seek(0)
+    return file
+
+
+def _about(writer: Writer) -> dict[str, Any]:
+    profile = Profile.objects.filter(writer=writer).first()
+    return {
+        "study": writer.study.name,
+        "writer": writer.number,
+        "joined": writer.created,
+        "profile": profile.answers() if profile else {},
+        "consents": [
+            {
+                "at": consent.at,
+                "version": consent.text.version,
+                "text": getattr(consent.text, f"text_{consent.language}", consent.text.text_ar),
+                "guardian": consent.guardian,
+                "public_release": consent.public_release,
+            }
+            for consent in writer.consents.select_related("text").order_by("at")
+        ],
+        "sittings": list(writer.sittings.order_by("started").values("number", "started", "device")),
+    }

@@ -1,0 +1,55 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from collection.models import Profile
+from ink.sample import PROFILE_FIELDS
+
+ADULT = 18
+
+
+class ConsentForm(forms.Form):
+    version = forms.IntegerField(widget=forms.HiddenInput)
+    nonce = forms.RegexField(r"^[0-9a-f]{32}\Z", widget=forms.HiddenInput)
+    guardian = forms.BooleanField(
+        label=_("I am this writer's parent or guardian. I have read the text above, and I agree."),
+        error_messages={"required": _("A parent or guardian must agree first.")},
+    )
+    public_release = forms.BooleanField(
+        label=_("My handwriting and answers may also be published, without my name."),
+        help_text=_(
+            "This is optional, and you can take part without it. "
+            "Anyone can copy what is published, so it cannot be recalled."
+        ),
+        required=False,
+    )
+
+    def __init__(self, *args: Any, minor: bool, released: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not minor:
+            del self.fields["guardian"]
+        if released:
+            del self.fields["public_release"]
+
+
+class ProfileForm(forms.ModelForm[Profile]):
+    class Meta:
+        model = Profile
+        fields = PROFILE_FIELDS
+
+    def __init__(self, *args: Any, asked: list[str], minor: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.minor = minor
+        self.fields = {name: field for name, field in self.fields.items() if name in asked}
+        for field in self.fields.values():
+            if isinstance(field, forms.TypedChoiceField):
+                field.choices = [("", _("Prefer not to say")), *field.choices[1:]]  # type: ignore[index, misc]
+
+    def clean_age(self) -> int | None:
+        age: int | None = self.cleaned_data["age"]
+        if age is not None and age < ADULT and not self.minor:
+            raise forms.ValidationError(
+                _("You said that you are 18 or older. If you are younger, please withdraw.")
+            )
+        return age

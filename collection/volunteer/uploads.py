@@ -1,0 +1,126 @@
+"""Saving a volunteer's sample exactly once."""
+
+import re
+import threading
+from contextlib import nullcontext
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+from django.db import connection, transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.translation import gettext as _
+
+from collection.models import Prompt, Sample, Sitting, Writer
+from collection.models.studies import MAX_TRIALS
+from collection.samples import prepare, store
+from collection.volunteer.facts import device_facts, sample_facts
+from collection.volunteer.holding import hold
+from ink.errors import InputError
+from ink.plain import read_ink
+from ink.sample import POINTERS
+
+MAX_SITTINGS = 50
+MAX_VERSIONS = 100  # Of one trial.
+
+# SQLite makes a blocked writer sleep and look again, so under load some wait for seconds.
+_sqlite_turns = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Upload:
+    sample: Sample  # Unsaved, and as yet nobody's.
+    sitting: int
+    device: dict[str, Any]
+
+
+def address(writer: Writer) -> str:
+    """Where a device sends this writer's samples.
+
+    It opens nothing, so it may wait in a shared tablet's queue. A reissued link changes it.
+    """
+    return reverse("volunteer:upload", args=[writer.pk, _signature(writer)])
+
+
+def addressee(pk: int, signature: str) -> Writer | None:
+    writer = Writer.stored.filter(pk=pk).first()
+    return writer if writer and constant_time_compare(signature, _signature(writer)) else None
+
+
+def _signature(writer: Writer) -> str:
+    value = f"{writer.uuid} {writer.link_hash}"
+    return salted_hmac("upload", value, algorithm="sha256").hexdigest()[:32]
+
+
+def read_upload(body: bytes, study: int) -> Upload:
+    """Check a request's body. What a study asks for may have changed since the sample was queued,
+    so any of its prompts, and any trial, sitting and pointer that it could have asked for, will do.
+    """
+    try:
+        data = orjson.loads(body)
+    except orjson.JSONDecodeError:
+        data = None
+    if not isinstance(data, dict):
+        raise InputError(_("the sample must be one JSON object"))
+    key, pointer = data.get("key"), data.get("pointer")
+    if not isinstance(key, str) or not re.fullmatch(r"[\w-]{1,64}", key, re.ASCII):
+        raise InputError(_("key must be 1 to 64 letters, digits or hyphens"))
+    if pointer not in POINTERS:
+        raise InputError(_("the pointer must be one of %(names)s") % {"names": " ".join(POINTERS)})
+    sitting = _whole(data, "sitting", MAX_SITTINGS)
+    trial = _whole(data, "trial", sitting * MAX_TRIALS)
+    prompt = _whole(data, "prompt", 2**53)
+    if not Prompt.stored.filter(pk=prompt, study=study).exists():
+        raise InputError(_("this prompt is no longer part of the study"))
+    now = timezone.now()
+    written = min(_whole(data, "written", 2**53) / 1000, now.timestamp())
+    sample = prepare(
+        read_ink(data),
+        sample_facts(data.get("details")),
+        study_id=study,
+        prompt_id=prompt,
+        trial=trial,
+        key=key,
+        pointer=pointer,
+        written=datetime.fromtimestamp(written, UTC),
+        received=now,
+    )
+    return Upload(sample, sitting, device_facts(data.get("device")))
+
+
+def _whole(data: dict[str, Any], name: str, limit: int) -> int:
+    value = data.get(name)
+    if type(value) is not int or not 1 <= value <= limit:
+        raise InputError(
+            _("%(name)s must be a whole number from 1 to %(limit)d")
+            % {"name": name, "limit": limit}
+        )
+    return value
+
+
+def save_upload(writer: Writer, upload: Upload) -> None:
+    """Commit the sample unless it is there. Of a trial's samples, the last written is current."""
+    sample = upload.sample
+    with _sqlite_turns if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+        sample.writer = writer = hold(writer.pk)
+        theirs = Sample.stored.filter(writer=writer)
+        if known := theirs.filter(key=sample.key).values_list("fingerprint", flat=True)[:1]:
+            if known[0] != sample.fingerprint:
+                raise InputError(_("another sample has this key"))
+            return
+        trial = theirs.filter(prompt=sample.prompt_id, trial=sample.trial, forged=False)
+        if versions := list(trial.values_list("written", "current")):
+            if len(versions) >= MAX_VERSIONS:
+                raise InputError(_("this trial has been rewritten too many times"))
+            sample.current = all(at <= sample.written for at, current in versions if current)
+            if sample.current:
+                trial.filter(current=True).update(current=False)
+        sample.sitting, _created = Sitting.objects.get_or_create(
+            writer=writer,
+            key=Sitting.key_for(upload.sitting, upload.device),
+            defaults={"number": upload.sitting, "device": upload.device},
+        )
+        store([sample])
