@@ -27,15 +27,18 @@ def _id() -> serializers.IntegerField:
     return serializers.IntegerField(min_value=0, max_value=2**63 - 1)
 
 
+class VersionSerializer(serializers.Serializer[Any]):
+    id = _id()
+    version = _id()
+
+
 class TakeSerializer(serializers.Serializer[Any]):
     count = serializers.IntegerField(min_value=0, max_value=MAX_WORDS)
-    held = serializers.ListField(child=_id(), max_length=200, default=list)
+    held = serializers.ListField(child=VersionSerializer(), max_length=200, default=list)
     skipped = serializers.ListField(child=_id(), max_length=1000, default=list)
 
 
-class SaveSerializer(serializers.Serializer[Any]):
-    id = _id()
-    version = _id()
+class SaveSerializer(VersionSerializer):
     step = serializers.ChoiceField([Step.FIRST, Step.SECOND, Step.REVIEW])
     tags = serializers.ListField(max_length=MAX_STROKES)
     cancelled = serializers.CharField(max_length=200, allow_blank=True, default="")
@@ -74,6 +77,7 @@ class Take(TaggingAPI):
         if not form.is_valid():
             raise InputError(str(next(iter(form.errors.values()))[0]))
         asked = _valid(TakeSerializer(data=request.data))
+        asked["held"] = {word["id"]: word["version"] for word in asked["held"]}
         return Response(words.take(form.choice, signed_in(request), **asked))
 
 

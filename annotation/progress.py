@@ -72,7 +72,9 @@ class Progress:
 
     def second_pass(self, policy: Policy) -> int:
         unusable = sum(lot is not None and lot < policy.share for _, _, lot in self._unusable)
-        return queue.second_pass(policy).count() - unusable
+        return (
+            queue.second_pass(Standing.objects.filter(study=self.study), policy).count() - unusable
+        )
 
 
 def work_done(study: Study, only: User | None = None) -> list[Work]:

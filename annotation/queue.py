@@ -1,6 +1,6 @@
 """Which words are waiting, and lending them to one annotator at a time."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -29,22 +29,19 @@ class Choice:
 
     def narrow(self) -> QuerySet[Standing]:
         # Naming only the narrowest scope keeps the database to that scope's index.
-        rows = (
-            Standing.objects.filter(prompt=self.prompt) if self.prompt else Standing.objects.all()
-        )
+        prompt = Q(prompt=self.prompt) if self.prompt else Q()
         if self.writer:
-            return rows.filter(sample__in=Sample.stored.filter(writer=self.writer).values("pk"))
-        return rows if self.prompt else rows.filter(study=self.study)
+            written = Sample.stored.filter(prompt, writer=self.writer, current=True)
+            return Standing.objects.filter(sample__in=written.values("pk"))
+        return Standing.objects.filter(prompt or Q(study=self.study))
 
 
 def usable(standings: QuerySet[Standing]) -> QuerySet[Standing]:
     return standings.filter(Exists(Sample.objects.usable().filter(pk=OuterRef("pk"))))
 
 
-def second_pass(policy: Policy, user: User | None = None) -> QuerySet[Standing]:
-    """The words due for a second annotator, or for this one."""
-    due = Standing.objects.filter(study=policy.study_id, lot__gte=0, lot__lt=policy.share)
-    return due.exclude(first_by=user.pk) if user else due
+def second_pass(standings: QuerySet[Standing], policy: Policy) -> QuerySet[Standing]:
+    return standings.filter(lot__gte=0, lot__lt=policy.share)
 
 
 @transaction.atomic
@@ -53,19 +50,20 @@ def lend(
     policy: Policy,
     user: User,
     count: int,
-    held: Collection[int] = (),
-    skipped: Collection[int] = (),
+    held: Mapping[int, int],
+    skipped: Collection[int],
 ) -> list[int]:
     """Renew the user's leases on `held`, end their others, and lease up to `count` more words.
 
+    `held` gives the version that they have of each word; one that has changed is not renewed.
     Returns every word that they now hold. Two people who ask at once may pick the same word,
     but the lease's primary key gives it to one.
     """
     now = timezone.now()
     mine = Lease.objects.filter(holder=user, standing__study=choice.study)
     Lease.objects.filter(Q(expires__lte=now) | Q(pk__in=mine.values("pk"))).delete()
-    studies = Standing.objects.filter(pk__in=held).values_list("pk", "study")
-    wanted = [pk for pk, study in studies if study == choice.study.pk]
+    rows = Standing.objects.filter(pk__in=list(held)).values_list("pk", "study", "version")
+    wanted = [pk for pk, study, version in rows if (study, version) == (choice.study.pk, held[pk])]
     found: list[int] = []
     for waiting in _queues(choice, policy, user):
         if len(found) < count:
@@ -89,9 +87,10 @@ def _queues(choice: Choice, policy: Policy, user: User) -> list[QuerySet[Standin
             prompts = Prompt.stored.filter(study=choice.study).values("pk")
             untagged = Standing.objects.filter(prompt__in=prompts, state=State.UNTAGGED)
         return [untagged.filter(confidence__gte=CONFIDENT).order_by("prompt_id", "confidence")]
-    second = second_pass(policy, user)
-    if choice.prompt or choice.writer:
-        second = second.filter(Exists(choice.narrow().filter(pk=OuterRef("pk"))))
+    scope = choice.narrow()
+    if choice.prompt and not choice.writer:  # Far fewer words are due than a prompt may have.
+        scope = Choice(choice.study).narrow().filter(Exists(scope.filter(pk=OuterRef("pk"))))
+    second = second_pass(scope, policy).exclude(first_by=user.pk)
     if choice.doubtful_first:
         return [untagged.order_by("confidence"), second]
     return [second, untagged.order_by("pk")]

@@ -12,10 +12,10 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import User
 from accounts.views import signed_in
-from annotation import agreement, words
+from annotation import agreement, queue, words
 from annotation.forms import ChoiceForm, PolicyForm
 from annotation.kinds import KINDS
-from annotation.models import Annotation, Policy, Step
+from annotation.models import Annotation, Policy, Standing, Step
 from annotation.progress import Progress, work_done
 from annotation.saving import PASSES
 from annotation.standing import State
@@ -76,12 +76,15 @@ def _home(request: HttpRequest, study: Study, **forms: Any) -> HttpResponse:
     user, researcher = signed_in(request), vars(request)["is_researcher"]
     progress, policy = Progress(study), Policy.of(study)
     states = progress.states()
+    due = queue.second_pass(Standing.objects.filter(study=study), policy)
+    others_first = queue.usable(due.exclude(first_by=user.pk))
     everybody, *people = work_done(study, None if researcher else user)
     context = {
         "study": study,
         "states": dict(states),
         "total": states.total(),
         "done": states[State.CONFIRMED] + states[State.CANCELLED],
+        "anything_to_tag": states[State.UNTAGGED] or others_first.exists(),
         "second": progress.second_pass(policy),
         "prompts": progress.waiting_prompts(100),
         "everybody": everybody,

@@ -20,7 +20,7 @@ Word = dict[str, Any]
 
 
 def take(
-    choice: queue.Choice, user: User, count: int, held: list[int], skipped: list[int]
+    choice: queue.Choice, user: User, count: int, held: dict[int, int], skipped: list[int]
 ) -> dict[str, Any]:
     """Lease more words, and say which of those already held are still the user's."""
     policy = Policy.of(choice.study)

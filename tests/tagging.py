@@ -47,7 +47,8 @@ class Desk:
         return self.client.post(f"{self.root}api/{call}/", body, "application/json", **options)
 
     def ask(self, count=1, held=(), skipped=(), **choice):
-        body = {"count": count, "held": list(held), "skipped": list(skipped)}
+        held = [{"id": pk, "version": 0} for pk in held]
+        body = {"count": count, "held": held, "skipped": list(skipped)}
         return self.post("take", body, query_params=choice).json()
 
     def take(self, count=1, **options):

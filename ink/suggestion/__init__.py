@@ -83,7 +83,7 @@ def _read(traces: list[Trace], expected: Plan) -> Readings:
         if least < extra + len(traces) / 2:  # Good enough: another order would hardly beat it.
             break
         layouts = find_layouts(order, expected, as_mark, beam=24)
-        for layout in layouts[: max(2, 300 // len(traces))]:
+        for layout in layouts[: max(2, 240 // len(traces))]:
             if layout.rank + extra > least + _RIVALS:
                 break
             for cost, labels in marks.read(layout.plus(extra), beam=12):

@@ -48,7 +48,7 @@ def find_layouts(
         aside = as_mark[trace.number]
         grown = [Layout(rank + aside, cost, groups) for rank, cost, groups in layouts]
         for layout in layouts:
-            grown += search.grow(layout, trace)
+            grown += search.grow(layout, trace, _MARGIN - (layout.rank - layouts[0].rank))
         layouts = _best(grown, beam)
     finished = []
     for rank, cost, groups in layouts:
@@ -74,8 +74,11 @@ class _Search:
         self.gaps: dict[tuple[int, int], float] = {}
         self.sizes: dict[tuple[int, int, Box], tuple[float, float]] = {}
 
-    def grow(self, layout: Layout, trace: Trace) -> Iterator[Layout]:
-        """Each way for `trace` to be a body: more of the last one, or the start of the next."""
+    def grow(self, layout: Layout, trace: Trace, slack: float) -> Iterator[Layout]:
+        """Each way for `trace` to be a body: more of the last one, or the start of the next.
+
+        Joining or missing a part is tried only if it costs less than `slack`.
+        """
         rank, cost, groups = layout
         last = groups[-1] if groups else None
         if last:
@@ -93,7 +96,7 @@ class _Search:
             (due, due + 1, _JOINED),
             (due + 1, due + 1, _MISSING),
         ):
-            if end < len(self.plan.bodies):
+            if end < len(self.plan.bodies) and extra < slack:
                 size = self._cost(first, end, trace.box, groups)
                 group = Group(first, end, (trace,), trace.box, size, 0)
                 change = size + extra
@@ -102,8 +105,8 @@ class _Search:
     def _lift(self, group: Group, trace: Trace) -> float:
         body = self.plan.bodies[group.last]
         if not body.joined:
-            gap = max(trace.box.left - group.box.right, group.box.left - trace.box.right)
-            return body.lift + outside(gap, gap, 0 if body.lift else 0.4, 0.12)
+            allowed = 0 if body.lift else 0.4  # A foreign word's letters stand apart.
+            return body.lift + outside(trace.box.apart_x(group.box), 0, allowed, 0.12)
         gaps = []
         for other in group.traces[-3:]:
             pair = trace.number, other.number

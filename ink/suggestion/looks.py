@@ -27,7 +27,7 @@ def looks(trace: Trace) -> dict[str, float]:
         "#3": min(5 * speck, sized(0.3, 1)) + sized(0, 0.9) + shaped((22, 65), (0, 0.75)) + 0.5,
         HAMZA: sized(0.25, 0.75) + shaped((25, 75), (0.35, 0.8)) + 0.5,
         KAF_BAR: sized(0.45, 1.7) + shaped((8, 60), (0.85, 1)) + 0.3,
-        TAH_BAR: sized(0.4, 1.3) + shaped((65, 90), (0.85, 1)) + 0.3,
+        TAH_BAR: sized(0.4, 1.7) + shaped((65, 90), (0.85, 1)) + 0.3,
         MADDA: sized(0.35, 1.3) + shaped((0, 40), (0.6, 1)) + 0.3,
         VOWEL: sized(0.15, 0.7) + 1.0,
         IGNORED: sized(0, 1.2) + 0.7,

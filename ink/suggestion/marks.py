@@ -10,13 +10,14 @@ from ink.suggestion.plan import Plan, Slot
 from ink.suggestion.traces import Trace, outside, surprise
 from ink.tags import BODY, DOTS, IGNORED, KAF_BAR, MADDA, TAH_BAR, VOWEL
 
-TOUCH_UP = 4.5
+TOUCH_UP = 4.0
 _STRAY, _UNPRINTED_VOWEL = 6.5, 7.5
 _SURPLUS = 5.5  # A mark where the spelling's are all there already.
 _RETRACED = 2.2
 _PARTLY_DOTTED = 3.5
-_MARGIN = 9.0
-_NEAREST_BODIES, _MAX_OPTIONS = 4, 8
+_SPLIT = 0.3  # For each stroke of dots that come in several.
+_MARGIN = 12.0  # Choices that cost this much more than the best are given up.
+_NEAREST_BODIES, _NEAREST_SLOTS, _MAX_OPTIONS = 4, 8, 8
 
 Label = tuple[str, int, int]  # A kind, and its first and last parts.
 STRAY: Label = (IGNORED, 0, -1)
@@ -81,7 +82,7 @@ class Marks:
                     key = now, (*labels, labels[-twin] if twin else label)
                     grown[key] = min(so_far + cost, grown.get(key, float("inf")))
             states = nsmallest(beam, grown.items(), key=itemgetter(1))
-            states = [state for state in states if state[1] < states[0][1] + _MARGIN + 3]
+            states = [state for state in states if state[1] < states[0][1] + _MARGIN]
         return ((cost, labels) for (_, labels), cost in states)
 
     def _options(self, trace: Trace, layout: Layout) -> list[Option]:
@@ -96,12 +97,12 @@ class Marks:
                 self.known[key] = list(self._beside(trace, group))
             options += self.known[key]
         options = nsmallest(_MAX_OPTIONS, options)
-        return [option for option in options if option.cost < options[0].cost + _MARGIN + 3]
+        return [option for option in options if option.cost < options[0].cost + _MARGIN]
 
     def _beside(self, trace: Trace, group: Group) -> Iterator[Option]:
         """What `trace` could be to one body."""
         box, looks = trace.box, self.looks[trace.number]
-        away = max(0, group.box.left - box.right, box.left - group.box.right)
+        away = box.apart_x(group.box)
         if away > 2.5:
             return
         early = trace.number < group.traces[0].number
@@ -111,44 +112,43 @@ class Marks:
         if self.plan.bodies[group.first].joined:
             vowel = _UNPRINTED_VOWEL + looks[VOWEL] + surprise(away / 0.2) + 3 * early
             yield Option(vowel + outside(gap, 0.15, 1, 0.2), (VOWEL, group.first, group.first))
-        for part in range(group.first, group.last + 1):
-            for number in self.slots[part]:
-                slot = self.plan.slots[number]
-                cost = self._place(trace, slot, group, gap)
-                if early and slot.kind != IGNORED:
-                    cost += 2.0 if slot.kind in (KAF_BAR, TAH_BAR, MADDA) else 4.5
-                if slot.kind in DOTS:
-                    for kind, dots in DOTS.items():
-                        if dots <= slot.room:
-                            yield Option(cost + looks[kind], (kind, part, part), number, dots)
-                else:
-                    label = STRAY if slot.kind == IGNORED else (slot.kind, part, part)
-                    yield Option(cost + looks[slot.kind], label, number, 1)
+        places = self._places(group)
+        for x, number in nsmallest(_NEAREST_SLOTS, places, key=lambda p: abs(p[0] - box.left)):
+            slot = self.plan.slots[number]
+            cost = self._place(trace, slot, x, group, gap)
+            if early and slot.kind != IGNORED:
+                cost += 2.0 if slot.kind in (KAF_BAR, TAH_BAR, MADDA) else 4.5
+            for kind, takes in _fillers(slot):
+                label = STRAY if kind == IGNORED else (kind, slot.part, slot.part)
+                split = _SPLIT * (kind in DOTS and takes < slot.room)
+                yield Option(cost + looks[kind] + split, label, number, takes)
 
-    def _place(self, trace: Trace, slot: Slot, group: Group, gap: float) -> float:
+    def _places(self, group: Group) -> Iterator[tuple[float, int]]:
+        """The x at which each of a body's slots lies, with the slot's number."""
+        widths = [body.size.width for body in self.plan.bodies[group.first : group.last + 1]]
+        scale, right = group.box.width / sum(widths), group.box.right
+        for part, width in enumerate(widths, start=group.first):
+            for number in self.slots[part]:
+                yield right - self.plan.slots[number].along * width * scale, number
+            right -= width * scale
+
+    def _place(self, trace: Trace, slot: Slot, x: float, group: Group, gap: float) -> float:
         box, body = trace.box, group.box
-        widths = [b.size.width for b in self.plan.bodies[group.first : group.last + 1]]
-        index = slot.part - group.first
-        along = (sum(widths[:index]) + slot.along * widths[index]) / sum(widths)
-        x = body.right - along * body.width
         if slot.kind == IGNORED:
-            outwards = (box.centre.real - x) * (
-                -1 if (slot.along > 0) == self.plan.leftwards else 1
-            )
+            on_left = (slot.along > 0) == self.plan.leftwards
+            outwards = x - box.centre.real if on_left else box.centre.real - x
             return outside(outwards, 0.1, 1.2, 0.25) + outside(gap, 0.1, gap, 0.05)
-        # A bar belongs where its foot is.
-        foot = complex(box.left, box.bottom)
-        at = foot if slot.kind == KAF_BAR else box.centre
-        cost = surprise((at.real - x) / (0.28 + 0.07 * body.width))
-        clear = max(0, body.top - box.bottom, box.top - body.bottom)
+        at = box.left if slot.kind == KAF_BAR else box.centre.real  # A bar belongs at its foot.
+        cost = surprise((at - x) / (0.28 + 0.07 * body.width))
+        clear = box.apart_y(body)
         cost += outside(clear, 0, 0.3 if slot.kind == TAH_BAR else 0.7, 0.3)
         if slot.side:
-            height = _height(box.centre, (at.real + x) / 2, group.traces[:8])
-            cost += 6 * max(0, 0.4 - slot.side * height) ** 2 / 1.96
+            height = _height(box.centre, (at + x) / 2, group.traces[:8])
+            cost += 3 * max(0, 0.4 - slot.side * height) ** 2
         if slot.kind == KAF_BAR:
             cost += outside(box.top - body.top, -9, -0.1, 0.2)
         elif slot.kind != TAH_BAR:
-            cost += max(0, 3 - gap / 0.03)  # Dots seldom touch their body.
+            cost += max(0, 5 - gap / 0.018)  # Dots seldom touch their body.
         return cost
 
 
@@ -157,6 +157,13 @@ def _retracing(trace: Trace, earlier: list[Trace]) -> Iterator[Option]:
         if abs(trace.box.centre - other.box.centre) < 0.1 + other.box.size / 2:
             off = max(other.distance(point) for point in (trace.points[0], trace.points[-1]))
             yield Option(_RETRACED + outside(off, 0, 0.04, 0.04), STRAY, twin=back)
+
+
+def _fillers(slot: Slot) -> list[tuple[str, int]]:
+    """The kinds that a slot takes, each with the room that it uses."""
+    if slot.kind in DOTS:
+        return [(kind, dots) for kind, dots in DOTS.items() if dots <= slot.room]
+    return [(slot.kind, 1)]
 
 
 def _filling(slot: Slot, filled: int, takes: int) -> tuple[float, int]:
@@ -183,14 +190,6 @@ def _height(point: complex, x: float, body: Sequence[Trace]) -> float:
 def _stray(trace: Trace, groups: Sequence[Group], nearest: Sequence[Group]) -> float:
     """Slips are small, and often come before the word or far from it."""
     box = trace.box
-    away = min(
-        max(
-            g.box.left - box.right,
-            box.left - g.box.right,
-            g.box.top - box.bottom,
-            box.top - g.box.bottom,
-        )
-        for g in nearest
-    )
+    away = min(max(box.apart_x(group.box), box.apart_y(group.box)) for group in nearest)
     first = trace.number < groups[0].traces[0].number
     return _STRAY + outside(box.size, 0, 0.15, 0.25) - 2 * first - min(2, max(0, 2 * (away - 0.5)))

@@ -5,7 +5,7 @@ Points are complex numbers, x + iy with y downwards, and lengths are in alef hei
 
 from dataclasses import dataclass
 from math import log
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ _MAX_POINTS = 48
 _MAX_WINDING = 4  # A stroke's length counts up to this many diagonals, so scribbles weigh little.
 
 
-@dataclass(frozen=True, slots=True)
-class Box:
+class Box(NamedTuple):
     left: float
     right: float
     top: float
@@ -40,7 +39,13 @@ class Box:
     def centre(self) -> complex:
         return complex(self.left + self.right, self.top + self.bottom) / 2
 
-    def __or__(self, other: Self) -> "Box":
+    def apart_x(self, other: "Box") -> float:
+        return max(0, other.left - self.right, self.left - other.right)
+
+    def apart_y(self, other: "Box") -> float:
+        return max(0, other.top - self.bottom, self.top - other.bottom)
+
+    def __or__(self, other: "Box") -> "Box":
         return Box(
             min(self.left, other.left),
             max(self.right, other.right),

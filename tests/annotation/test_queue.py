@@ -57,6 +57,14 @@ def test_an_expired_lease_passes_on_and_its_holder_is_told(study, amal, badr):
     assert badr.ids(held=[one]) == []
 
 
+def test_a_word_that_was_tagged_meanwhile_is_not_renewed(study, amal, badr):
+    (pk,) = add_words(study, "ثور")
+    amal.take()
+    Lease.objects.update(expires=timezone.now())
+    badr.save(badr.take()[0])
+    assert amal.ask(0, held=[pk])["held"] == []
+
+
 def test_a_reload_brings_the_same_words_back(study, amal):
     add_words(study, "ثور", "ثور", "ثور")
     assert amal.ids(2) == amal.ids(2)

@@ -96,6 +96,12 @@ def test_going_back_skipping_and_cancelling(site, new_page, study, annotator):
     me.expect_word(two)
 
 
+def test_leaving_the_cancel_dialog_cancels_nothing(site, new_page, study, annotator):
+    pks = add_words(study, *["در"] * 5)
+    Tagger(new_page(site, annotator), study).finish("C Escape Enter " * 5)
+    assert {state(pk) for pk in pks} == {"confirmed"}
+
+
 def test_a_held_enter_key_confirms_one_word(site, new_page, study, annotator):
     _, two, _ = add_words(study, "در", "در", "در")
     me = Tagger(new_page(site, annotator), study)
@@ -133,8 +139,10 @@ def test_a_sheet_confirms_together_after_one_word_is_opened(site, new_page, stud
     me.press("2 I Enter")
     expect(tiles.nth(1)).to_contain_text("Confirmed")
     expect(me.page.get_by_role("button", name="Confirm all")).to_contain_text("19")
+    me.page.wait_for_timeout(300)  # An Enter straight after another confirms no sheet.
     me.press("Enter")
     expect(tiles).to_have_count(3)
+    me.page.wait_for_timeout(300)
     me.finish("Enter")
 
     assert {state(pk) for pk in pks} == {"confirmed"}

@@ -146,22 +146,24 @@ export class Desk {
       this.locker.answered(version);
       if (problem) this.problems.push({ save, problem });
       const word = this.words.findLast(({ id }) => id === save.id);
-      if (word && version) word.version = version;
+      if (word) Object.assign(word, { version: version ?? word.version, refused: !version });
     });
   }
 
   /** @param {number} wanted */
   async #take(wanted) {
     const [asked, count] = [this.open, Math.max(0, Math.min(wanted, SHEET))];
-    const held = asked.map(({ id }) => id);
+    const held = asked.map(({ id, version }) => ({ id, version }));
     const answer = await this.call("take", { count, held, skipped: this.skipped });
     this.#renew = false;
     this.exhausted = answer.exhausted;
     this.sorting = answer.sorting;
     // A word that is now somebody else's goes, unless the annotator is looking at it.
-    const lost = asked.filter((word) => word.state === "open" && !answer.held.includes(word.id));
+    for (const word of asked) word.lost = word.state === "open" && !answer.held.includes(word.id);
     const shown = [this.word, ...this.sheet];
-    this.words = this.words.filter((word) => !lost.includes(word) || shown.includes(word));
+    this.words = this.words.filter(
+      (word) => !word.lost || word.state !== "open" || shown.includes(word),
+    );
     this.receive(answer.words);
   }
 }

@@ -43,7 +43,9 @@ export function show(word) {
   reveal(root, {
     misfit: !given.fits,
     cancelled: word.cancelled,
-    done: word.state === "done" && !word.cancelled,
+    done: word.state === "done" && !word.cancelled && !word.refused,
+    unaccepted: word.refused,
+    lost: word.lost && word.state === "open",
     skipped: word.state === "skipped",
   });
   showRemarks(word);
@@ -120,7 +122,6 @@ export function ready(word) {
 /** Do what a key asks of the word. False if it asks nothing. @param {Word} word @param {string} key */
 export function obey(word, key) {
   if (/^\d$/.test(key)) return typeDigit(word, Number(key));
-  typing = { of: key === "P" ? "part" : "stroke", number: 0, until: key === "P" ? Infinity : 0 };
   const count = word.given.parts.length;
   const forwards = word.given.direction === "rtl" ? -1 : 1;
   const [name, index] = key.split(":");
@@ -146,9 +147,11 @@ export function obey(word, key) {
       ArrowUp: () => word.edit((tag) => tags.moved(tag, -1, count)),
     }),
   };
+  if (!kind && !actions[name]) return false;
+  typing = { of: "part", number: 0, until: key === "P" ? Infinity : 0 };
   if (kind && (count || kind === "!")) setKind(word, kind);
   else actions[name]?.();
-  return Boolean(kind || actions[name]);
+  return true;
 }
 
 /** Tagging from nothing runs on by itself, at one key a stroke. @param {Word} word @param {string} kind */

@@ -7,13 +7,17 @@ import { bounds } from "../geometry.js";
 const DIRECTIONS = 12;
 const MOST_POINTS = 600;
 
-/** Points along every stroke, about `step` apart and never very many. @param {Stroke[]} strokes @param {number} step */
+/** Points along every stroke, as x, y and its index, about `step` apart and never very many. @param {Stroke[]} strokes @param {number} step */
 function obstacles(strokes, step) {
-  const points = strokes.flatMap(({ x, y }) =>
+  const points = strokes.flatMap(({ x, y }, owner) =>
     x.flatMap((_, i) => {
       const [dx, dy] = [(x[i + 1] ?? x[i]) - x[i], (y[i + 1] ?? y[i]) - y[i]];
       const length = Math.max(1, Math.round(Math.hypot(dx, dy) / step));
-      return Array.from({ length }, (_, k) => [x[i] + (dx * k) / length, y[i] + (dy * k) / length]);
+      return Array.from({ length }, (_, k) => [
+        x[i] + (dx * k) / length,
+        y[i] + (dy * k) / length,
+        owner,
+      ]);
     }),
   );
   const stride = Math.ceil(points.length / MOST_POINTS);
@@ -36,18 +40,24 @@ export function placeLabels(strokes, texts, size) {
       ? [box.x + box.width / 2, box.y + box.height / 2]
       : [stroke.x[0], stroke.y[0]];
     const [across, up] = small ? [box.width / 2, box.height / 2] : [0, 0];
-    const near = [...ink, ...taken.slice(-90)];
+    const near = [...ink, ...taken].filter(
+      (point) =>
+        Math.abs(point[0] - x) < across + 2 * (half + size) &&
+        Math.abs(point[1] - y) < up + 3 * size,
+    );
     let best = { x, y, room: -Infinity };
     for (let turn = 0; turn < DIRECTIONS && texts[index]; turn++) {
       const angle = (2 * Math.PI * turn) / DIRECTIONS;
       const px = x + Math.sin(angle) * (across + half + 0.6 * size);
       const py = y - Math.cos(angle) * (up + size);
-      const gap = (/** @type {number[]} */ [ox, oy, radius = 0]) =>
-        Math.hypot(Math.max(0, Math.abs(ox - px) - half), oy - py) - radius;
-      const room = near.reduce((least, point) => Math.min(least, gap(point)), 0.8 * size);
+      let room = 0.8 * size;
+      for (const [ox, oy, owner] of near) {
+        const radius = owner === index ? 0 : size / 2; // Nearer to its own stroke than to others.
+        room = Math.min(room, Math.hypot(Math.max(0, Math.abs(ox - px) - half), oy - py) - radius);
+      }
       if (room > best.room + 0.05 * size) best = { x: px, y: py, room };
     }
-    if (texts[index]) taken.push(...[-half, 0, half].map((dx) => [best.x + dx, best.y, size / 2]));
+    if (texts[index]) taken.push(...[-half, 0, half].map((dx) => [best.x + dx, best.y, -1]));
     return best;
   });
 }

@@ -8,6 +8,7 @@ import { Locker } from "./locker.js";
 import { connect } from "./server.js";
 import * as sheet from "./sheet.js";
 
+const BOUNCE = 250; // A second Enter this soon must not confirm a whole sheet.
 const TICK = 3000;
 const RENEW_EVERY = 60_000;
 const AWAY_AFTER = 5 * 60_000; // Leases are then left to run out.
@@ -21,6 +22,7 @@ const help = /** @type {HTMLDialogElement} */ (find("#help"));
 const cancelling = /** @type {HTMLDialogElement} */ (find("#cancel"));
 let lastActive = performance.now();
 let lastRenewed = lastActive;
+let lastEnter = -BOUNCE;
 
 /** The words on the screen that a confirmation would cover. */
 const inView = () => (desk.word ? [desk.word] : desk.sheet.filter(({ state }) => state === "open"));
@@ -91,12 +93,14 @@ function obey(key) {
   clock();
   const { word } = desk;
   const [name, index] = key.split(":");
+  const bounced = performance.now() - lastEnter < BOUNCE;
+  if (key === "Enter") lastEnter = performance.now();
   const goBack = () => {
     desk.word = desk.previous ?? word;
   };
   /** @type {Record<string, () => unknown>} */
   const actions = {
-    Enter: () => (!word || editor.ready(word)) && desk.confirm(inView()),
+    Enter: () => (word ? editor.ready(word) : !bounced) && desk.confirm(inView()),
     N: () => desk.skip(),
     PageDown: () => desk.skip(),
     Backspace: goBack,
@@ -126,6 +130,8 @@ function proceed() {
 document.addEventListener("keydown", (event) => {
   const key = keyName(event);
   const target = /** @type {HTMLElement} */ (event.target);
+  // A control keeps the focus for a moment after it is hidden.
+  const onControl = target.matches("a, button") && !target.closest("dialog, [hidden]");
   if (cancelling.open) {
     const reason = target.matches("input")
       ? null
@@ -133,7 +139,7 @@ document.addEventListener("keydown", (event) => {
     if (reason instanceof HTMLElement) reason.click();
   } else if (help.open) {
     if (key === "?") help.close();
-  } else if (target.matches("a, button") && ["Enter", "Space"].includes(key)) {
+  } else if (onControl && ["Enter", "Space"].includes(key)) {
     // A control that was reached by keyboard keeps its own keys.
   } else if (event.repeat && key === "Enter") {
     // A key held down must not confirm words that nobody has seen.

@@ -12,6 +12,8 @@ const grid = find(".tiles", root);
 let shown = [];
 /** @type {TaggedInk[]} */
 let inks = [];
+/** @type {WeakMap<TaggedInk, unknown>} The tags that each tile shows. */
+const drawn = new WeakMap();
 let cursor = -1;
 
 /** @param {Word[]} words */
@@ -25,7 +27,8 @@ export function show(words) {
   }
   findAll("button", grid).forEach((button, index) => {
     const { tags, state, cancelled, edited } = words[index];
-    inks[index].show({ tags, doubtful: [] });
+    if (drawn.get(inks[index]) !== tags) inks[index].show({ tags, doubtful: [] });
+    drawn.set(inks[index], tags);
     button.dataset.state = state;
     reveal(button, {
       done: state === "done" && !cancelled,

@@ -18,11 +18,16 @@ export class TaggedInk {
   #picture = { tags: [], doubtful: [] };
   #halos = svgElement("g");
   #labels = svgElement("g");
+  #measured = false;
 
   /** @param {Element} view An `<ink-view>`; with `data-numbered`, its strokes are numbered. */
   constructor(view) {
     this.view = /** @type {import("../viewer.js").InkView} */ (view);
-    new ResizeObserver(() => this.#label()).observe(view);
+    const resizes = new ResizeObserver(() => {
+      this.#measured = true;
+      this.#label();
+    });
+    resizes.observe(view);
   }
 
   /** @param {Picture} picture */
@@ -40,7 +45,7 @@ export class TaggedInk {
     );
     this.view.svg.prepend(this.#halos);
     this.view.svg.append(this.#labels);
-    this.#label();
+    if (this.#measured) this.#label();
   }
 
   /** @param {number} index */

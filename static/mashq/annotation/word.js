@@ -31,6 +31,10 @@ import { same } from "./tags.js";
 export class Word {
   /** @type {"open" | "done" | "skipped"} */
   state = "open";
+  /** Its lease ran out, and somebody else took it. */
+  lost = false;
+  /** The server did not take its last save. */
+  refused = false;
   /** @type {{tags: Tags, current: number}[]} */
   #past = [];
 
