@@ -1,0 +1,127 @@
+"""A run as jobs: `begin` plans, each stage's parts go to the workers in batches, `advance` follows.
+
+The web server imports this module to queue `begin`, so the methods are imported by the jobs.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+from analysis.evaluation import details, sources
+from analysis.evaluation.models import Run
+from analysis.evaluation.store import JobStore, move_in
+from analysis.methods.options import Options
+from collection.models import Writer
+from collection.withdrawal import any_withdrawn
+from jobs.queue import job
+from jobs.running import ClaimLost, Later, Running
+
+if TYPE_CHECKING:
+    from analysis.methods.parts import Done, Part
+    from analysis.methods.plan import Plan
+
+BATCH_SECONDS = 3.0  # For each thread. Longer batches waste less; shorter ones share out better.
+
+
+@job
+def begin(running: Running, evaluation: int) -> None:
+    from analysis.methods.plan import make_plan
+
+    run, store = _run(evaluation), JobStore(running)
+    plan = make_plan(sources.samples_of(run, running), Options(**run.options), store)
+    store["plan"] = plan
+    with running.holding():
+        run.writers = sorted({int(record.writer) for record in plan.records})
+        run.save(update_fields=["writers"])
+    store.share()
+    _start_stage(running, run, store, plan, [])
+
+
+@job
+def do_batch(running: Running, stage: int, batch: int) -> list[int]:
+    from analysis.methods.stages import run_parts
+
+    store = JobStore(running)
+    parts = store.read(f"stage-{stage}")["batches"][batch]
+    outcomes = running.track(run_parts(parts, store, settings.COMPUTE_THREADS), len(parts))
+    store[f"done-{stage}-{batch}"] = list(outcomes)
+    store.share()
+    return [stage, batch]
+
+
+@job
+def advance(running: Running, evaluation: int) -> None:
+    """Called when every batch of a stage is done."""
+    from analysis.methods import stages
+
+    run, store = _run(evaluation), JobStore(running)
+    plan, results = store.read("plan"), running.results()
+    counts = [*store.read(f"stage-{results[0][0]}")["counts"], len(results)]
+    if len(counts) < stages.count(plan):
+        _start_stage(running, run, store, plan, counts)
+    else:
+        _finish(running, run, plan, _outcomes(store, counts))
+
+
+def _run(pk: int) -> Run:
+    if run := Run.objects.select_related("study").filter(pk=pk).first():
+        return run
+    raise ClaimLost  # Deleting a run cancels its job.
+
+
+def _outcomes(store: JobStore, counts: Sequence[int]) -> Iterator["Done"]:
+    for stage, count in enumerate(counts):
+        for batch in range(count):
+            yield from store.read(f"done-{stage}-{batch}")
+
+
+def _start_stage(
+    running: Running, run: Run, store: JobStore, plan: "Plan", counts: list[int]
+) -> None:
+    """`counts` has the number of batches in each earlier stage."""
+    from analysis.methods import stages
+
+    stage = len(counts)
+    batches = _batched(stages.parts_of(plan, stage, _outcomes(store, counts), store))
+    store[f"stage-{stage}"] = {"batches": batches, "counts": counts}
+    store.share()
+    names = {0: Run.Stage.PREPARING, stages.count(plan) - 1: Run.Stage.TESTING}
+    _enter(running, run, names.get(stage, Run.Stage.SEARCHING))
+    calls = [{"stage": stage, "batch": batch} for batch in range(len(batches))]
+    running.split(do_batch, calls, then=advance)
+
+
+def _batched(parts: Sequence["Part"]) -> list[list["Part"]]:
+    batches: list[list[Part]] = [[]]
+    seconds = 0.0
+    for part in parts:
+        full = seconds >= BATCH_SECONDS * settings.COMPUTE_THREADS
+        if full and len(batches[-1]) >= settings.COMPUTE_THREADS:
+            batches.append([])
+            seconds = 0
+        batches[-1].append(part)
+        seconds += part.seconds
+    return batches
+
+
+def _enter(running: Running, run: Run, stage: str) -> None:
+    with running.holding():
+        Run.objects.filter(pk=run.pk).update(stage=stage)
+
+
+def _finish(running: Running, run: Run, plan: "Plan", outcomes: Iterator["Done"]) -> None:
+    from analysis.methods.merging import merge
+
+    _enter(running, run, Run.Stage.REPORTING)
+    evaluation = merge(plan, outcomes)
+    files = running.scratch / "report"
+    details.write(evaluation, files)
+    move_in(running, files, run.folder)
+    with running.committing():
+        writers = Writer.stored.filter(study=run.study, number__in=run.writers)
+        if any_withdrawn(writers.values_list("pk", flat=True)):
+            raise Later  # The writer's erasure is about to start this run again.
+        run.report, run.headline = evaluation.report, evaluation.report["summary"][0]
+        run.detailed = True
+        run.save(update_fields=["report", "headline", "detailed"])
