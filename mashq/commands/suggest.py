@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ink.errors import InputError
+
 if TYPE_CHECKING:
     from ink.sample import Sample
 
@@ -13,7 +15,8 @@ if TYPE_CHECKING:
 @click.argument("src", type=click.Path(exists=True, path_type=Path))
 @click.argument("dest", type=click.Path(path_type=Path))
 @click.option("--force", is_flag=True, help="Replace DEST if it exists.")
-def command(src: Path, dest: Path, force: bool) -> None:
+@click.option("--text", default="", help="The text of files that give none.")
+def command(src: Path, dest: Path, force: bool, text: str) -> None:
     """Suggest a tag for every stroke in SRC, and write JSON Lines to DEST."""
     from tqdm import tqdm
 
@@ -25,14 +28,17 @@ def command(src: Path, dest: Path, force: bool) -> None:
     counts: Counter[str] = Counter()
 
     def suggested() -> Iterator["Sample"]:
-        for sample in map(with_suggestion, tqdm(formats.read(src), unit=" samples", disable=None)):
+        samples = tqdm(formats.read(src, text=text), unit=" samples", disable=None, leave=False)
+        for sample in map(with_suggestion, samples):
+            if not sample.text:
+                raise InputError(f"sample {sample.id} has no text to match; give it with --text")
             verdict = sample.details["suggestion"]
             counts.update(all=1, confident=verdict["confident"], misfits=not verdict["fits"])
             yield sample
 
     formats.write(suggested(), dest, "jsonl", force=force)
     click.echo(
-        f"{counts['all']:,} samples: {counts['confident']:,} confident, "
-        f"{counts['misfits']:,} that do not fit their text.",
+        f"Samples: {counts['all']:,}. Confident: {counts['confident']:,}. "
+        f"Not fitting their text: {counts['misfits']:,}.",
         err=True,
     )
