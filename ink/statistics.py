@@ -48,6 +48,10 @@ TIMINGS = {
     "at_end": gettext_noop("At the end"),
 }
 LAST_PART = "last_part"  # Both straight after and at the end, so it shows no habit.
+PAUSES = {
+    "median_pause_ms": gettext_noop("Pause between strokes"),
+    "median_digit_pause_ms": gettext_noop("Pause between digits"),
+}
 HABITS = (*DOT_WAYS, *TIMINGS)
 
 _WHICH = ("id", "writer", "text", "trial", "group")
@@ -56,9 +60,10 @@ STROKE_COLUMNS = (
     "duration_ms", "pause_before_ms", "between_digits",
 )  # fmt: skip
 SAMPLE_COLUMNS = (
-    *_WHICH, "confirmed", "strokes", "points", "duration_ms", "median_pause_ms",
-    "median_digit_pause_ms", "body", *(f"mark_{kind[1]}" for kind in MARKS), "ignored", *HABITS,
+    *_WHICH, "confirmed", "strokes", "points", "duration_ms", *PAUSES,
+    "body", *(f"mark_{kind[1]}" for kind in MARKS), "ignored", *HABITS,
 )  # fmt: skip
+WRITER_COLUMNS = ("writer", "samples", *HABITS, *PAUSES)
 
 
 class Measured:
@@ -127,7 +132,10 @@ class _Habits:
     digit_pauses: "array[float]" = field(default_factory=lambda: array("d"))
 
     def plain(self) -> dict[str, Any]:
-        medians = {"pause": _median(self.pauses), "digit_pause": _median(self.digit_pauses)}
+        medians = {
+            "median_pause_ms": _median(self.pauses),
+            "median_digit_pause_ms": _median(self.digit_pauses),
+        }
         return {name: self.counts[name] for name in ("samples", *HABITS)} | medians
 
 

@@ -1,4 +1,18 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from analysis.datasets.views import exports, imports, statistics
 
 app_name = "datasets"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("statistics/", statistics.statistics, name="statistics"),
+    path("statistics/<slug:name>.csv", statistics.table, name="statistics-table"),
+    path("imports/", imports.imports, name="imports"),
+    path("imports/<int:pk>/", imports.upload, name="import"),
+    path("imports/<int:pk>/discard/", imports.discard, name="discard"),
+    path("exports/", exports.exports, name="exports"),
+    path("exports/forecast/", exports.forecast, name="forecast"),
+    path("exports/<int:pk>/download/", exports.download, name="download"),
+    path("exports/<int:pk>/removed.csv", exports.removed, name="removed"),
+    path("exports/<int:pk>/rebuild/", exports.rebuild, name="rebuild"),
+    path("exports/<int:pk>/delete/", exports.delete, name="delete"),
+]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ink.errors import InputError, located
 from ink.formats import tables
 from ink.formats.breaks import guess_starts
-from ink.formats.numbers import UnwritableError, comma_rows, is_number, number, numbers
+from ink.formats.numbers import UnwritableError, comma_rows, is_number, number, numbers, plain
 from ink.language import gettext as _
 from ink.language import gettext_noop
 from ink.protocols import AHWDB
@@ -100,6 +100,8 @@ def _read_columns(lines: list[str]) -> dict[str, Floats]:
     if not rows:
         raise InputError(_("there are no rows of timestamp, x, y and pressure"))
     names, in_seconds = _header(lines[:first], separator) or (_ORDER[: max(3, len(rows[0][1]))], 0)
+    if names[-1] == "pressure" and all(len(cells) < len(names) for _line, cells in rows):
+        names = names[:-1]
     width = max(index for index, name in enumerate(names, start=1) if name)
     for line, cells in rows:
         if not width <= len(cells) <= len(names):
@@ -164,7 +166,7 @@ def _stamp(text: str) -> int:
     """0 for what cannot be a timestamp, such as a spreadsheet's rounded 2.00001E+16."""
     if len(text) == 17 and text.isdecimal():
         return int(text)
-    value = Decimal(text)
+    value = Decimal(plain(text))
     return int(value) if 1e16 <= value < 1e17 and len(value.as_tuple().digits) >= 14 else 0
 
 

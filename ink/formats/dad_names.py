@@ -40,10 +40,9 @@ def names(parts: Iterable[script.Part]) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def nameable(text: str) -> bool:
-    try:
-        return bool(names(script.parts(text)))
-    except InputError:
-        return False
+    """Whether it has letters or digits, and DAD a name for each. Quicker than finding its parts."""
+    letters = {char for char in script.clean(text) if char.isalpha() or char.isdecimal()} - {"ـ"}
+    return bool(letters) and all(char in NAMES or char.isdecimal() for char in letters)
 
 
 def spelled(english: str) -> str:

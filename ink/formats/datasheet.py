@@ -203,8 +203,7 @@ def _contents(figures: Mapping[str, Any]) -> str:
 
 
 def _habits(figures: Mapping[str, Any]) -> list[str]:
-    columns = statistics.DOT_WAYS | statistics.TIMINGS
-    columns |= {"pause": "Pause between strokes", "digit_pause": "Pause between digits"}
+    columns = statistics.DOT_WAYS | statistics.TIMINGS | statistics.PAUSES
     writers = [{"writer": "All"} | figures["everyone"], *figures["writers"]]
     return [
         "How often each writer drew a letter's dots in each way, and when they wrote each mark, "

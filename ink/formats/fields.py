@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import orjson
@@ -38,16 +39,16 @@ def plain_fields(sample: Sample) -> dict[str, Any]:
     }
 
 
-def whole_number(name: str, value: Any, least: int = 0) -> int:
+def whole_number(name: str, value: Any, least: int = 0, most: int = MAX_NUMBER) -> int:
     """3, 3.0, "3" and "٣" are all 3. "1.000" could be 1 or 1000, and is refused."""
     text = str(value).strip()
     if re.fullmatch(r"\+?\d+([.,]0{1,2}|(\.\d+)?[eE]\+?\d{1,2})?", text):
         number = float(text.replace(",", "."))
-        if least <= number <= MAX_NUMBER and number.is_integer():
+        if least <= number <= most and number.is_integer():
             return int(number)
     raise InputError(
-        _("%(name)s must be a whole number from %(least)d, not “%(value).40s”")
-        % {"name": name, "least": least, "value": value}
+        _("%(name)s must be a whole number from %(least)d to %(most)d, not “%(value).40s”")
+        % {"name": name, "least": least, "most": most, "value": value}
     )
 
 
@@ -109,8 +110,8 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "writer": _string,
     "text": _text,
     "trial": whole_number,
-    "group": whole_number,
-    "sitting": whole_number,
+    "group": partial(whole_number, most=9999),
+    "sitting": partial(whole_number, most=9999),
     "pointer": _pointer,
     "forged": _boolean,
     "suggested": _boolean,

@@ -14,6 +14,8 @@ from ink.tags import read_tags
 
 def read(line: str) -> dict[str, Any]:
     """The `Sample` fields that one line gives."""
+    if line.lstrip().startswith("["):
+        raise InputError(_("this is a JSON array; JSON Lines has one object on each line"))
     try:
         data = orjson.loads(line.removeprefix("\ufeff"))
     except orjson.JSONDecodeError as error:

@@ -21,9 +21,14 @@ def comma_rows(table: Floats) -> list[str]:
     return text.replace(b".0,", b",").replace(b".0]", b"]")[2:-2].decode().split("],[")
 
 
+def plain(cell: str) -> str:
+    """With a decimal point, whichever keyboard typed it. Python reads the digits of any script."""
+    return cell.replace("٫", ".").replace("．", ".")
+
+
 def number(cell: str) -> float:
     try:
-        value = float(cell)
+        value = float(plain(cell))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):

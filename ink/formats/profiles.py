@@ -70,6 +70,8 @@ def read_writers(lines: Iterable[str]) -> dict[str, dict[str, Any]]:
     by_number: dict[str, dict[str, Any]] = {}
     by_name = {}
     for line, row in tables.records(lines, COLUMNS):
+        if tables.keyword(row.get("writer", "")) in tables.TOTALS:
+            continue
         with located(tables.at_line(line)):
             key, profile = lookup_key(row.get("writer", "")), read_profile(row)
             if tables.keyword(key) in _NO_ANSWER or key.startswith("#"):
@@ -92,6 +94,4 @@ def lookup_key(writer: str) -> str:
 def _age(text: str) -> int | str:
     if band := re.fullmatch(r"(\d{1,3}) ?(?:[-–] ?(\d{1,3})|\+)", text):
         return f"{int(band[1])}-{int(band[2])}" if band[2] else f"{int(band[1])}+"
-    if (age := whole_number("age", text, least=1)) > MAX_AGE:
-        raise InputError(_("%(age)d cannot be an age") % {"age": age})
-    return age
+    return whole_number("age", text, least=1, most=MAX_AGE)

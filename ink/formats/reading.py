@@ -148,7 +148,7 @@ class _Pass:
                 self._unpack(len(line) * packed)
                 if number % 100 == 0:
                     self.reader.progress(self.done + file.tell(), self.total)
-                if not line.isspace():
+                if not line.isspace() and not line.startswith("```"):
                     yield number, line
 
     def _many(self, name: str) -> Iterator[Sample]:
@@ -163,6 +163,8 @@ class _Pass:
         """A file's format and fields. Its row in samples.csv outranks it, and it its own name."""
         if data.startswith(b"PK\x03\x04"):
             raise InputError(_("a zip inside a folder or zip is not opened; unpack it first"))
+        if not data.strip():
+            raise InputError(_("the file is empty"))
         if len(data) > MAX_SAMPLE_BYTES:
             raise tables.too_large()
         folder, stem = posixpath.split(posixpath.splitext(name)[0])

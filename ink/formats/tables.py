@@ -24,6 +24,7 @@ PROMPT_COLUMNS: Columns = {
     "trials": ("trial", "repeats", "repetitions", "times", "count", "المحاولات", "التكرار"),
     "group": ("المجموعة",),
 }
+TOTALS = ("total", "totals", "sum", "المجموع")  # What a spreadsheet calls its last row.
 _HEAD_LINES = 30  # How far down a header may stand.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -115,7 +116,11 @@ def read_prompts(data: str | bytes, trials: int = 1) -> list[PromptSpec]:
             found = checked(row)
             if not found.get("text"):
                 raise InputError(_("the prompt's text is missing"))
-            count = whole_number("trials", row.get("trials") or trials, least=1)
+            count = whole_number("trials", row.get("trials") or trials, least=1, most=9999)
+            if keyword(found["text"]) in TOTALS and count == sum(
+                p.trials for p in prompts.values()
+            ):
+                continue
             prompt = PromptSpec(found["text"], count, found.get("group"))
             if prompts.setdefault(prompt.text, prompt) != prompt:
                 raise InputError(_("this prompt is listed above with other trials or group"))
@@ -137,12 +142,14 @@ class CsvWriter:
             [f"'{cell}" if type(cell) is str and _FORMULA.match(cell) else cell for cell in row]
         )
 
+    def extend(self, table: Iterable[Iterable[Any]]) -> None:
+        for row in table:
+            self.add(row)
+
 
 def csv_bytes(header: Iterable[str], table: Iterable[Iterable[Any]]) -> bytes:
     file = io.BytesIO()
-    writer = CsvWriter(file, header)
-    for row in table:
-        writer.add(row)
+    CsvWriter(file, header).extend(table)
     return file.getvalue()
 
 

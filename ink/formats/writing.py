@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -25,6 +25,7 @@ from ink.sample import PROFILE_FIELDS, Sample
 CANCELLED = gettext_noop("cancelled by an annotator")
 UNCUT = gettext_noop("a digit row without confirmed tags to cut it by")
 JOINED = gettext_noop("a digit that has no stroke of its own")
+REMOVED_COLUMNS = ("id", "writer", "text", "trial")
 JSON_LINES = "samples.jsonl"
 _PAD_SCALE = 2  # Pixels in a picture to one of the pad's, at most.
 
@@ -43,33 +44,40 @@ class Plan:
 
 
 def write(
-    samples: Iterable[Sample], dest: Path | str, format: str, force: bool = False, **options: Any
+    samples: Iterable[Sample],
+    dest: Path | str,
+    format: str,
+    force: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    **options: Any,
 ) -> Summary:
     """Write to a folder, a zip or a JSON Lines file. `options` are a `Plan`'s.
 
     AHWDB and DAD need writers to be numbers, so others are numbered in order of appearance.
+    That takes a second pass, which `progress` follows.
     """
     plan = Plan(format=format, **options)
-    if format == "jsonl":  # It loses nothing.
-        plan = replace(plan, cancelled=True)
-    with destination(Path(dest), format, force) as sink:
+    with destination(Path(dest), format, force) as sink, Spool() as spool:
         if format not in ("ahwdb", "dad"):
-            return write_dataset(samples, sink, plan)
-        with Spool() as spool:
-            trials: dict[str, int] = {}
-            writers: dict[str, str] = {}  # Each name's number.
-            for sample in samples:
-                spool.add(sample)
-                trials[sample.text] = max(sample.trial, trials.get(sample.text, 1))
-                writers.setdefault(_identity(sample, len(spool)), str(len(writers) + 1))
-            if len({writer_number(name) for name in writers} - {None}) == len(writers):
-                writers = {name: str(writer_number(name)) for name in writers}
-            numbered = (
-                replace(sample, writer=writers[_identity(sample, place)])
-                for place, sample in enumerate(spool, start=1)
-            )
-            names = {number: name for name, number in writers.items() if name[0] != "\0"}
-            return write_dataset(numbered, sink, replace(plan, trials=trials, names=names))
+            keep = plan.cancelled or format == "jsonl"  # It loses nothing.
+            return write_dataset(samples, sink, replace(plan, cancelled=keep))
+        trials: dict[str, int] = {}
+        numbers: dict[str | int, str] = {}  # By name; each sample with none has its own writer.
+        for place, sample in enumerate(samples):
+            spool.add(sample)
+            trials[sample.text] = max(sample.trial, trials.get(sample.text, 1))
+            numbers.setdefault(sample.writer or place, str(len(numbers) + 1))
+        names = [name for name in numbers if isinstance(name, str)]
+        if len({writer_number(name) for name in names} - {None}) == len(numbers):
+            numbers = {name: str(writer_number(name)) for name in names}
+
+        def numbered() -> Iterator[Sample]:
+            for place, sample in enumerate(spool):
+                progress(place, len(spool))
+                yield replace(sample, writer=numbers[sample.writer or place])
+
+        plan = replace(plan, trials=trials, names={numbers[name]: name for name in names})
+        return write_dataset(numbered(), sink, plan)
 
 
 def write_dataset(samples: Iterable[Sample], sink: Sink, plan: Plan) -> Summary:
@@ -88,12 +96,8 @@ def write_dataset(samples: Iterable[Sample], sink: Sink, plan: Plan) -> Summary:
 
 def nothing_to_write(left_out: Mapping[str, int]) -> str:
     message = _("there are no samples to write")
-    return f"{message} ({explain(left_out)})" if left_out else message
-
-
-def explain(left_out: Mapping[str, int]) -> str:
     reasons = "; ".join(f"{_(reason)}: {count:,}" for reason, count in left_out.items())
-    return _("left out for %(reasons)s") % {"reasons": reasons}
+    return f"{message} ({reasons})" if reasons else message
 
 
 class _Dataset:
@@ -141,8 +145,7 @@ class _Dataset:
         self.sink.add("writers.csv", csv_bytes(["writer", "name", *fields], rows))
         self.sink.copy("samples.csv", self.table)
         if self.plan.about.removed:
-            header = ("id", "writer", "text", "trial")
-            self.sink.add("removed.csv", csv_bytes(header, self.plan.about.removed))
+            self.sink.add("removed.csv", csv_bytes(REMOVED_COLUMNS, self.plan.about.removed))
         self.sink.add("README.md", datasheet.write(self.plan, self.summary, profiles).encode())
 
     def _pieces(self, sample: Sample) -> Iterator[Sample]:
@@ -179,11 +182,6 @@ class _Dataset:
         """No plain stem ends as a repeat's does: "22-4(2)", or for DAD "7,A(1)(2)"."""
         self.stems[stem] += 1
         return stem if self.stems[stem] == 1 else f"{stem}({self.stems[stem]})"
-
-
-def _identity(sample: Sample, place: int) -> str:
-    """Nothing says that two samples of unknown writers are by the same one."""
-    return sample.writer or f"\0{place}"
 
 
 def _with_digits(trials: Mapping[str, int]) -> dict[str, int]:

@@ -1,12 +1,18 @@
 """Options and reports that `convert`, `import` and `export` share."""
 
-from collections.abc import Callable
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ink.errors import InputError
+
 if TYPE_CHECKING:
+    from collection.models import Study
     from ink.formats.datasheet import Summary
 
 Decorator = Callable[[Any], Any]
@@ -47,6 +53,37 @@ writing = _together(
     ),
     click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, help="For the split."),
 )
+
+
+def find_study(name: str) -> "Study | None":
+    """By its name, or by the number in its page's address."""
+    from collection.models import Study
+
+    if not 0 < len(name := name.strip()) <= 100:
+        raise InputError("a study's name has 1 to 100 characters")
+    named = list(Study.objects.filter(name=name).order_by("pk"))
+    if len(named) > 1:
+        numbers = ", ".join(f"#{study.pk}" for study in named)
+        raise InputError(f"several studies are called “{name}”; give one of {numbers}")
+    if not named and (number := re.fullmatch(r"#(\d{1,9})", name)):
+        return Study.objects.filter(pk=int(number[1])).first()
+    return named[0] if named else None
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on standard error, and the function that moves it."""
+    from tqdm import tqdm
+
+    layout = "{l_bar}{bar}| {elapsed}<{remaining}"
+    pace = 0.5 if sys.stderr.isatty() else 5  # Seconds; a log needs few updates.
+    with tqdm(None, label, 1, False, mininterval=pace, bar_format=layout, delay=pace) as bar:
+
+        def move(done: int, total: int) -> None:
+            bar.total = max(total, done, 1)
+            bar.update(done - bar.n)
+
+        yield move
 
 
 def report_written(summary: "Summary", dest: Path) -> None:

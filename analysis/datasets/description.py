@@ -1,0 +1,85 @@
+"""What a study says of itself in a release's datasheet. Always in English."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.db.models import Max, QuerySet
+
+from analysis.datasets.models import Export
+from collection.models import Consent, Sample, Writer
+from ink.formats.datasheet import About
+
+
+def about(export: Export, samples: QuerySet[Sample], left_out: Mapping[str, int]) -> About:
+    study = export.study
+    writers = Writer.stored.filter(pk__in=samples.order_by().values("writer"))
+    facts = {
+        "Licence": study.licence,
+        "Citation": study.citation,
+        "Consent": _consent(writers),
+        "Study": study.name,
+        "Version": str(export.version),
+        "Public release": "yes: every writer agreed to one"
+        if export.public
+        else "no: do not publish it, as it may hold writers who did not agree to that",
+        "Filters": _filters(export),
+    }
+    return About(
+        title=export.title,
+        facts=facts,
+        protocol=_protocol(export, writers),
+        left_out=left_out,
+        removed=export.removed,
+    )
+
+
+def _consent(writers: QuerySet[Writer]) -> str:
+    latest = Consent.objects.filter(writer__in=writers).values_list("writer")
+    versions = Counter(version for _writer, version in latest.annotate(v=Max("text__version")))
+    said = [f"version {v} of the text (writers: {n:,})" for v, n in sorted(versions.items())]
+    if others := writers.count() - versions.total():
+        said.append(f"none recorded here, as for imported files (writers: {others:,})")
+    return "; ".join(said)
+
+
+def _filters(export: Export) -> str:
+    filters = {
+        "prompts": _listed(export.prompts),
+        "groups": _listed(export.groups),
+        "writers": export.writers,
+        "pointers": _listed(export.pointers),
+        "device": export.device,
+        "states": _listed(export.states),
+    }
+    return "; ".join(f"{name}: {value}" for name, value in filters.items() if value)
+
+
+def _protocol(export: Export, writers: QuerySet[Writer]) -> dict[str, str]:
+    study = export.study
+    imported = {"Imported writers": _count(writers.filter(source__isnull=False))}
+    asked = list(study.prompts.filter(asked=True).values_list("trials", "rest_seconds"))
+    if not asked:
+        return imported
+    apart = f", at least {study.days_between_sittings} days apart" * (study.sittings > 1)
+    return {
+        "Collection": "in a web browser, on each writer's own device or a shared one",
+        "Instructions": study.instructions_en or study.instructions_ar,
+        "Screens in a sitting": f"{sum(trials for trials, _rest in asked):,}",
+        "Trials of a prompt": _listed(trials for trials, _rest in asked),
+        "Rest between trials, in seconds": _listed(rest for _trials, rest in asked),
+        "Order of prompts": "shuffled for each writer" if study.shuffled else "fixed",
+        "Sittings": f"{study.sittings}{apart}",
+        "Pointers allowed": _listed(study.pointers),
+        "Writers under 18": "admitted, with a guardian's consent"
+        if study.minors
+        else "not admitted",
+    } | imported
+
+
+def _count(rows: QuerySet[Writer]) -> str:
+    return f"{count:,}" if (count := rows.count()) else ""
+
+
+def _listed(values: Iterable[Any]) -> str:
+    return ", ".join(map(str, sorted(set(values))))

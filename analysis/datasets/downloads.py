@@ -1,0 +1,38 @@
+"""The files that both the pages and the API hand out."""
+
+import io
+
+from django.http import FileResponse
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from analysis.datasets import exporting, figures
+from analysis.datasets.models import Export
+from collection.models import AuditEntry, Study
+from ink.errors import InputError
+from ink.formats.tables import csv_bytes
+from ink.formats.writing import REMOVED_COLUMNS
+
+
+def release(export: Export, by: User) -> FileResponse:
+    if exporting.holds_withdrawn(export):
+        raise InputError(_("A writer in this release has withdrawn. Build its next version."))
+    if export.state != "ready":
+        raise InputError(_("This release has no file to download."))
+    if not export.path.exists():
+        raise InputError(_("This release's file is missing from the server. Export it again."))
+    exporting.record(export, by, AuditEntry.Action.DOWNLOADED)
+    response = FileResponse(export.path.open("rb"), as_attachment=True, filename=export.file_name)
+    response.block_size = 1 << 20
+    return response
+
+
+def removed(export: Export) -> FileResponse:
+    table = io.BytesIO(csv_bytes(REMOVED_COLUMNS, export.removed))
+    return FileResponse(table, as_attachment=True, filename="removed.csv")
+
+
+def statistics(study: Study, table: str) -> FileResponse:
+    if not (file := figures.open_table(study, table)):
+        raise InputError(_("The statistics have not been counted yet."))
+    return FileResponse(file, as_attachment=True, filename=f"statistics-{table}.csv")

@@ -1,0 +1,109 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from analysis.datasets import selection, uploads
+from analysis.datasets.models import Export, Import
+from collection.display import prompt as shown
+from collection.models import Profile, Study
+from collection.models.studies import Pointer
+from ink.errors import InputError
+
+_MOST_BOXES = 150  # With more prompts than this, the form asks for them as text.
+
+
+def _boxes(label: Any, choices: Any = (), **options: Any) -> forms.TypedMultipleChoiceField:
+    return forms.TypedMultipleChoiceField(
+        label=label, choices=choices, widget=forms.CheckboxSelectMultiple, required=False, **options
+    )
+
+
+class Lines(forms.CharField):
+    def clean(self, value: Any) -> list[str]:
+        return [line for line in super().clean(value).splitlines() if line.strip()]
+
+
+class ExportForm(forms.ModelForm[Export]):
+    """Only the format is required, so one button can start an export."""
+
+    format = forms.ChoiceField(choices=Export.Format, initial=Export.Format.AHWDB)
+    prompts: forms.Field = Lines(
+        label=_("Prompts"),
+        help_text=_("One on each line."),
+        widget=forms.Textarea({"rows": 3, "dir": "auto"}),
+        required=False,
+    )
+    groups = _boxes(_("Groups"), coerce=int)
+    pointers = _boxes(_("Written with"), Pointer.choices)
+    states = _boxes(_("State"), selection.STATES)
+    demographics = _boxes(
+        _("Demographics to include"), [(f.name, f.verbose_name) for f in Profile.questions()]
+    )
+    split = forms.ChoiceField(label=_("Split 70/15/15"), choices=Export.Split, required=False)
+    seed = forms.IntegerField(
+        label=_("Seed of the split"), min_value=0, max_value=2**31 - 1, required=False
+    )
+
+    class Meta:
+        model = Export
+        fields = selection.OPTIONS
+        widgets = {"name": forms.TextInput({"dir": "auto"})}
+
+    def __init__(self, study: Study, data: Any = None) -> None:
+        super().__init__(data, instance=Export(study=study))
+        self.fields["name"].widget.attrs["placeholder"] = study.name
+        texts = list(
+            study.prompts.exclude(text="").values_list("text", flat=True)[: _MOST_BOXES + 1]
+        )
+        if len(texts) <= _MOST_BOXES:
+            self.fields["prompts"] = _boxes(_("Prompts"), [(text, shown(text)) for text in texts])
+        groups = study.prompts.exclude(group=None).order_by("group").values_list("group", "group")
+        self.fields["groups"] = _boxes(_("Groups"), list(groups.distinct()), coerce=int)
+
+    def clean_writers(self) -> str:
+        try:
+            selection.writer_ranges(self.cleaned_data["writers"])
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+        return str(self.cleaned_data["writers"])
+
+    def clean_seed(self) -> int:
+        return self.cleaned_data["seed"] or 0
+
+    def clean_states(self) -> list[str]:
+        if "filtered" in self.data and not self.cleaned_data["states"]:
+            raise forms.ValidationError(_("Choose at least one state."))
+        return self.cleaned_data["states"] or list(self.instance.states)
+
+    def clean_split(self) -> str:
+        return self.cleaned_data["split"] or str(self.instance.split)
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField()
+
+
+class ConfirmForm(forms.ModelForm[Import]):
+    """Asks only what the check found reason to ask."""
+
+    class Meta:
+        model = Import
+        fields = uploads.OPTIONS
+        widgets = {"rotate": forms.HiddenInput, "text": forms.TextInput({"dir": "auto"})}
+
+    def __init__(self, row: Import, data: Any = None, **options: Any) -> None:
+        super().__init__(data, instance=row, **options)
+        self.fields["rotate"].required = False
+        reasons = {
+            "writer": "no_writer",
+            "text": "no_text",
+            "skip_bad": "bad",
+            "same_writers": "namesakes",
+        }
+        for name, count in reasons.items():
+            if not (row.report or {}).get(count):
+                del self.fields[name]
+
+    def clean_rotate(self) -> int:
+        return self.cleaned_data["rotate"] or 0

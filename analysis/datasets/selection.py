@@ -1,0 +1,129 @@
+"""Which of a study's samples an export takes, and why it leaves out the others."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import Case, Count, Q, QuerySet, Value, When
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, gettext_noop
+
+from analysis.datasets.models import Export
+from annotation.models import Standing
+from collection.models import Consent, Sample, Sitting, Writer
+from ink import digits, script
+from ink.errors import InputError
+from ink.formats import dad, dad_names, writing
+
+OPTIONS = [
+    "name", "format", "prompts", "groups", "writers", "pointers", "device", "states", "public",
+    "demographics", "exact_ages", "cut_digits", "pictures", "split", "seed",
+]  # fmt: skip
+STATES = [*Standing.State.choices, ("excluded", gettext_lazy("Excluded"))]
+REPLACED = gettext_noop("replaced by a rewrite")
+EXCLUDED = gettext_noop("excluded by a researcher")
+UNCHOSEN = gettext_noop("outside the chosen filters")
+PRIVATE = gettext_noop("no consent to a public release")
+DISPUTED = gettext_noop("tags in dispute")
+
+
+@dataclass(frozen=True)
+class Forecast:
+    samples: int  # A digit row counts once, even if it is to be cut.
+    left_out: dict[str, int]  # By reason, in English.
+
+
+def forecast(export: Export) -> Forecast:
+    samples = export.study.samples.all()
+    reasons = _reasons(export)
+    why = Case(*(When(condition, then=Value(reason)) for reason, condition in reasons))
+    counts = Counter(dict(samples.values_list(why).annotate(n=Count("*")).order_by()))
+    return Forecast(
+        counts[None], {reason: counts[reason] for reason, _q in reasons if counts[reason]}
+    )
+
+
+def chosen(export: Export) -> QuerySet[Sample]:
+    """In an order that does not depend on when samples arrived."""
+    samples = export.study.samples.all()
+    for _reason, condition in _reasons(export):
+        samples = samples.exclude(condition)
+    return samples.order_by("writer__number", "prompt__position", "prompt", "forged", "trial")
+
+
+def writer_ranges(text: str) -> list[range]:
+    """ "1-20, 25" is writers 1 to 20, and 25."""
+    ranges = []
+    for item in filter(None, re.split(r"[,;،\s]+", re.sub(r"\s*[-–]\s*", "-", text))):
+        found = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", item)
+        if not found or int(found[1]) > int(found[2] or found[1]):
+            message = _("“%(item)s” is not a writer's number, or a range such as 1-20.")
+            raise InputError(message % {"item": item[:30]})
+        ranges.append(range(int(found[1]), int(found[2] or found[1]) + 1))
+    return ranges
+
+
+def _reasons(export: Export) -> list[tuple[str, Q]]:
+    """What leaves a sample out. The first that applies is the reason given."""
+    writers = Writer.stored.filter(study=export.study)
+    reasons = [(REPLACED, Q(current=False))]
+    if "excluded" not in export.states:
+        reasons.append((EXCLUDED, Q(excluded=True) | Q(writer__in=writers.filter(excluded=True))))
+    reasons += [(UNCHOSEN, ~condition) for condition in _filters(export, writers)]
+    if export.public:
+        agreed = Consent.objects.filter(writer__in=writers, public_release=True)
+        reasons.append((PRIVATE, ~Q(writer__in=agreed.values("writer"))))
+    return reasons + _for_tags(export)
+
+
+def _filters(export: Export, writers: QuerySet[Writer]) -> list[Q]:
+    filters, prompts = [], export.study.prompts.all()
+    if export.prompts:
+        wanted = {script.clean(text) for text in export.prompts}
+        found = {text: pk for pk, text in prompts.values_list("pk", "text") if text in wanted}
+        if missing := sorted(wanted - found.keys()):
+            raise InputError(_("The study has no prompt “%(text)s”.") % {"text": missing[0][:40]})
+        filters.append(Q(prompt__in=list(found.values())))
+    if export.groups:
+        filters.append(Q(prompt__in=prompts.filter(group__in=export.groups)))
+    if ranges := writer_ranges(export.writers):
+        numbered = writers.values_list("pk", "number")
+        filters.append(Q(writer__in=[pk for pk, n in numbered if any(n in r for r in ranges)]))
+    if export.pointers:
+        filters.append(Q(pointer__in=export.pointers))
+    if export.device:
+        sittings = Sitting.objects.filter(
+            writer__in=writers, device__label__icontains=export.device
+        )
+        filters.append(Q(sitting__isnull=False, sitting__in=sittings))
+    return filters
+
+
+def _for_tags(export: Export) -> list[tuple[str, Q]]:
+    def in_state(*states: str) -> Q:
+        return Q(standing__state__in=states)
+
+    state = Standing.State
+    # "Excluded" alone would choose nothing, so it is added to the usual states.
+    wanted = set(export.states) - {"excluded"} or set(state.values) - {state.CANCELLED}
+    reasons = [
+        (writing.CANCELLED if unwanted == state.CANCELLED else UNCHOSEN, in_state(unwanted))
+        for unwanted in state.values
+        if unwanted not in wanted
+    ]
+    if export.format != Export.Format.DAD and not export.cut_digits:
+        return reasons
+    prompts = export.study.prompts.values_list("pk", "text")
+    if export.format == Export.Format.DAD:
+        foreign = [pk for pk, text in prompts if not dad_names.nameable(text)]
+        return [
+            *reasons,
+            (DISPUTED, in_state(state.DISPUTED)),
+            (dad.UNCONFIRMED, in_state(state.UNTAGGED)),
+            (dad.UNNAMEABLE, Q(prompt__in=foreign)),
+        ]
+    rows = [pk for pk, text in prompts if not text[:1].isalpha() and digits.is_row(text)]
+    return [
+        *reasons,
+        (writing.UNCUT, Q(prompt__in=rows) & in_state(state.UNTAGGED, state.DISPUTED)),
+    ]

@@ -1,0 +1,74 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.reverse import reverse
+
+from analysis.datasets import selection, uploads
+from analysis.datasets.models import Export, Import
+from collection.api.jobs import JobSerializer
+from ink.sample import POINTERS, PROFILE_FIELDS
+
+
+def _list_of(child: Any, **options: Any) -> serializers.ListField:
+    return serializers.ListField(child=child, required=False, max_length=20_000, **options)
+
+
+class ImportOptionsSerializer(serializers.ModelSerializer[Import]):
+    class Meta:
+        model = Import
+        fields = uploads.OPTIONS
+
+
+class ImportSerializer(ImportOptionsSerializer):
+    file = serializers.FileField(write_only=True, help_text="One file, or a zip of many.")
+    preview = serializers.BooleanField(
+        write_only=True, default=False, help_text="Only check the file, until it is confirmed."
+    )
+    job = JobSerializer(read_only=True, allow_null=True)
+
+    class Meta(ImportOptionsSerializer.Meta):
+        read_only_fields = ["name", "created", "report"]
+        fields = ["id", "state", "job", "file", "preview", *read_only_fields, *uploads.OPTIONS]
+
+
+class ExportSerializer(serializers.ModelSerializer[Export]):
+    prompts = _list_of(serializers.CharField(max_length=1000), help_text="Their texts.")
+    groups = _list_of(serializers.IntegerField(min_value=0, max_value=9999))
+    pointers = _list_of(serializers.ChoiceField(POINTERS))
+    states = _list_of(serializers.ChoiceField([name for name, _ in selection.STATES]), min_length=1)
+    demographics = _list_of(serializers.ChoiceField(PROFILE_FIELDS))
+    seed = serializers.IntegerField(min_value=0, max_value=2**31 - 1, required=False)
+    left_out = serializers.DictField(child=serializers.IntegerField(), read_only=True)
+    job = JobSerializer(read_only=True, allow_null=True)
+    download = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Export
+        read_only_fields = ["version", "created", "n_samples", "size", "sha256"]
+        fields = [
+            "id",
+            "state",
+            "job",
+            "download",
+            "left_out",
+            *read_only_fields,
+            *selection.OPTIONS,
+        ]
+
+    def get_download(self, export: Export) -> str | None:
+        """The zip's address, once the release is ready."""
+        address = reverse(
+            "api:export-file", [export.study_id, export.pk], None, self.context["request"]
+        )
+        return address if export.state == "ready" else None
+
+
+class ForecastSerializer(serializers.Serializer[selection.Forecast]):
+    samples = serializers.IntegerField()
+    left_out = serializers.DictField(child=serializers.IntegerField())
+
+
+class StatisticsSerializer(serializers.Serializer[Any]):
+    values = serializers.JSONField(allow_null=True, help_text="Null until they have been counted.")
+    stale = serializers.BooleanField(help_text="The study has changed since they were counted.")
+    job = JobSerializer(allow_null=True)

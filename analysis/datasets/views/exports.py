@@ -1,0 +1,89 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.views import signed_in
+from analysis.datasets import downloads, exporting, selection
+from analysis.datasets.forms import ExportForm
+from analysis.datasets.models import Export
+from collection.access import for_researchers
+from collection.models import Study
+from ink.errors import InputError
+
+_PURPOSES = {
+    "ahwdb": gettext_lazy("Points with time and pressure, and a picture of each trial."),
+    "dad": gettext_lazy("Every stroke named as a sub-word or a mark. Needs confirmed tags."),
+    "inkml": gettext_lazy("The W3C standard, for other ink software."),
+    "jsonl": gettext_lazy("Everything that was recorded, one sample a line."),
+}
+
+
+@for_researchers
+def exports(request: HttpRequest, study: Study) -> HttpResponse:
+    form = ExportForm(study, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            exporting.start(form.instance, signed_in(request))
+            return redirect("datasets:exports", study.pk)
+        except InputError as error:
+            form.add_error(None, str(error))
+    rows = study.exports.select_related("job").defer("members", "removed").order_by("-pk")
+    context = {
+        "study": study,
+        "form": form,
+        "formats": [(value, label, _PURPOSES[value]) for value, label in Export.Format.choices],
+        "page": Paginator(rows, 10).get_page(request.GET.get("page")),
+        "empty": not study.samples.exists(),
+    }
+    return render(request, "datasets/exports.html", context)
+
+
+@require_POST
+@for_researchers
+def forecast(request: HttpRequest, study: Study) -> HttpResponse:
+    """What the form's present choices would take and leave out, as a part of the page."""
+    form, foreseen = ExportForm(study, request.POST), None
+    if form.is_valid():
+        try:
+            foreseen = selection.forecast(form.instance)
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "datasets/_forecast.html", {"form": form, "forecast": foreseen})
+
+
+@require_safe
+@for_researchers
+def download(request: HttpRequest, study: Study, pk: int) -> FileResponse | HttpResponse:
+    try:
+        return downloads.release(get_object_or_404(study.exports, pk=pk), signed_in(request))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("datasets:exports", study.pk)
+
+
+@require_safe
+@for_researchers
+def removed(request: HttpRequest, study: Study, pk: int) -> FileResponse:
+    return downloads.removed(get_object_or_404(study.exports, pk=pk))
+
+
+@require_POST
+@for_researchers
+def rebuild(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    try:
+        exporting.next_version(get_object_or_404(study.exports, pk=pk), signed_in(request))
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("datasets:exports", study.pk)
+
+
+@require_POST
+@for_researchers
+def delete(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    exporting.delete(get_object_or_404(study.exports, pk=pk))
+    messages.success(request, _("The release was deleted."))
+    return redirect("datasets:exports", study.pk)
