@@ -11,9 +11,10 @@ import orjson
 from django.db import connection, transaction
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
+from accounts.links import hashed
 from collection.models import Prompt, Sample, Sitting, Writer
 from collection.models.studies import MAX_TRIALS
 from collection.samples import prepare, store
@@ -51,8 +52,8 @@ def addressee(pk: int, signature: str) -> Writer | None:
 
 
 def _signature(writer: Writer) -> str:
-    value = f"{writer.uuid} {writer.link_hash}"
-    return salted_hmac("upload", value, algorithm="sha256").hexdigest()[:32]
+    """Free of the site's secret, so that it still holds after a restore on another machine."""
+    return hashed(f"upload {writer.uuid} {writer.link_hash}")[:32]
 
 
 def read_upload(body: bytes, study: int) -> Upload:

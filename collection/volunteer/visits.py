@@ -82,7 +82,7 @@ def by_link(page: Page) -> View:
 def at_kiosk(page: Page) -> View:
     def view(request: HttpRequest) -> HttpResponseBase:
         uuid = request.get_signed_cookie(KIOSK_COOKIE, None)
-        if not (study := Study.objects.filter(uuid=uuid).first()):
+        if not uuid or not (study := Study.objects.filter(uuid=uuid).first()):
             raise Http404
         visit = Visit(study, "kiosk")
         token = request.COOKIES.get(KIOSK_WRITER_COOKIE, "")

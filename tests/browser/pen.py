@@ -14,6 +14,7 @@ from playwright.async_api import CDPSession
 from playwright.sync_api import expect
 
 from ink.strokes import Ink, Stroke
+from tests.collection.volunteer.clients import consented
 
 
 class Pen:
@@ -115,6 +116,14 @@ def join(page, study, tool=None):
     return page.url
 
 
+def sit_down(page, study):
+    """The quick way to the first prompt, as a writer who has already consented. Returns them."""
+    writer, link = consented(study)
+    page.goto(link)
+    warm_up(page)
+    return writer
+
+
 def consent(page, release=False):
     """From the question of age to the pad, as an adult who answers nothing else."""
     page.locator("a[href='?age=adult']").click()
@@ -160,14 +169,20 @@ def write(page, ink, tool="pen"):
     return sent
 
 
+def scribble(page, mark=0):
+    """Hand in a short stroke, which `mark` tells apart by its first x: 20 + mark."""
+    hand = Pen(page)
+    hand.stroke((20 + mark, 80), (200, 120))
+    hand.session.detach()
+    press_next(page)
+
+
 def press_next(page):
     """Hand in what is on the pad, insisting if the page asks whether it is finished."""
-    asked = page.evaluate(
-        "() => { document.getElementById('next').click(); return !!document.querySelector('#ask-short[open]') }"
-    )
-    if asked:
-        page.locator("#ask-short [value=yes]").click()
-        expect(page.locator("#clear")).to_be_disabled()
+    page.evaluate("""() => {
+        document.getElementById("next").click();
+        document.querySelector("#ask-short[open] [value=yes]")?.click();
+    }""")
 
 
 def _fitted(ink, pad, tool):

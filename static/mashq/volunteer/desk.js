@@ -43,7 +43,7 @@ function fitPrompt() {
     size *= 0.92;
   } while (
     size > 11 &&
-    (text.offsetHeight > heading.clientHeight + 1 || text.offsetWidth > heading.clientWidth - 8)
+    (text.offsetHeight > heading.clientHeight + 1 || text.scrollWidth > text.clientWidth)
   );
 }
 new ResizeObserver(fitPrompt).observe(byId("prompt"));

@@ -21,12 +21,16 @@ export function showText(element, text) {
   element.toggleAttribute("hidden", !text);
 }
 
-/** Open a dialog, and give the value of the button that closes it. @param {string} id @returns {Promise<string>} */
+/** Open a dialog, and give the value of the button that closes it, or "". @param {string} id @returns {Promise<string>} */
 export function answerTo(id) {
   const dialog = /** @type {HTMLDialogElement} */ (byId(id));
-  dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue);
+    // "close" comes a frame later, by when a quick writer may have begun the next word.
+    dialog.onsubmit = ({ submitter }) => {
+      dialog.close();
+      resolve(submitter?.getAttribute("value") ?? "");
+    };
+    dialog.oncancel = () => resolve("");
   });
 }

@@ -1,8 +1,10 @@
 /** Draws strokes on a canvas as they grow, and maps the screen to the ink's own coordinates. */
 
+import { extent } from "./points.js";
+
 /** @typedef {import("./points.js").Stroke} Stroke */
 
-const NIB = 3.2; // CSS pixels.
+const [NIB, DOT] = [3.2, 5.5]; // CSS pixels.
 
 export class Easel {
   /** The pad's size when the first stroke began. Every point is measured in this frame. */
@@ -63,12 +65,11 @@ export class Easel {
   }
 
   /** Draw a stroke's points from `start` on, and touch nothing older. @param {Stroke} stroke @param {number} start */
-  paint({ points, tool }, start) {
+  paint({ points, tool }, start, nib = NIB) {
     const context = this.#context;
     for (let i = start; i < points.length; i++) {
       const [a, b, c] = [points[Math.max(i - 2, 0)], points[Math.max(i - 1, 0)], points[i]];
-      const weight = tool === "pen" ? 0.55 + 0.9 * Math.min(c.pressure, 1) : 1.1;
-      context.lineWidth = NIB * weight * (i ? 1 : 1.45); // So that a tap shows as a dot.
+      context.lineWidth = nib * (tool === "pen" ? 0.55 + 0.9 * Math.min(c.pressure, 1) : 1.1);
       context.beginPath();
       context.moveTo((a.x + b.x) / 2, (a.y + b.y) / 2);
       context.quadraticCurveTo(b.x, b.y, (b.x + c.x) / 2 + 0.01, (b.y + c.y) / 2);
@@ -76,10 +77,10 @@ export class Easel {
     }
   }
 
-  /** The curve runs half a step behind the pen; draw that last half. @param {Stroke} stroke */
+  /** The curve runs half a step behind the pen; draw that last half, or fill out a dot. @param {Stroke} stroke */
   finish(stroke) {
     const points = [...stroke.points.slice(-2), ...stroke.points.slice(-1)];
-    this.paint({ ...stroke, points }, points.length - 1);
+    this.paint({ ...stroke, points }, points.length - 1, extent(stroke.points) < NIB ? DOT : NIB);
   }
 
   /** @param {number} width @param {number} height */

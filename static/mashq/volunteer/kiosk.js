@@ -20,7 +20,7 @@ async function handOver() {
 
 async function reachable() {
   const reply = await ask(`${visit.home}plan/`).catch(() => null);
-  return reply?.status === 409 && !(store.fragile && outbox.busy);
+  return [404, 409].includes(reply?.status) && !(store.fragile && outbox.busy);
 }
 
 /** Somebody who walks away must not leave their pages to the next person. */

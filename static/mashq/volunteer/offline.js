@@ -2,17 +2,15 @@
 
 import { visit } from "./visit.js";
 
-/** Plain HTTP and untrusted certificates allow neither, and the page then simply needs a network to load. */
 export async function keepOfflineCopy() {
   if (!visit.worker) return;
+  const files = [...document.querySelectorAll("link")].map(
+    ({ href }) => new Request(href, { cache: "force-cache" }),
+  );
   try {
     await navigator.serviceWorker.register(visit.worker);
-    const files = [...document.querySelectorAll("link[href], script[src]")].map(
-      (tag) =>
-        new Request(tag.getAttribute("href") ?? tag.getAttribute("src") ?? "", {
-          cache: "force-cache",
-        }),
-    );
     await (await caches.open(visit.owners[0])).addAll([location.href, ...files]);
-  } catch {}
+  } catch {
+    // Plain HTTP and untrusted certificates allow no copy, so there a reload needs the network.
+  }
 }

@@ -58,7 +58,7 @@ function renderDesk(screen) {
   if (!warmedUp) setText(byId("count"), say("warm-up"));
   setText(byId("hint"), warmedUp ? desk.hintFor(screen, !!notes.rewriting) : say("practice"));
   showText(byId("placeholder"), pad.empty && !rest && desk.invitation(screen, setup.pointers));
-  byId("use-finger").hidden = !(touchIsPalm() && setup.pointers.includes("touch") && pad.empty);
+  byId("use-finger").hidden = !(touchIsPalm() && setup.pointers.includes("touch"));
   byId("rest").hidden = !rest;
   setText(byId("seconds"), String(rest));
   clearTimeout(restTimer);
@@ -70,6 +70,7 @@ function renderDesk(screen) {
     undo: pad.sheet.canUndo,
     clear: !pad.empty,
     skip: pad.empty,
+    "use-finger": pad.empty,
     rewrite: pad.empty && warmedUp && !!notes.last && !notes.rewriting,
     next: !rest,
   });

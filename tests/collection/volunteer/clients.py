@@ -1,0 +1,35 @@
+"""Writers and uploads, without a browser."""
+
+import time
+from itertools import count
+
+from collection.models import Consent
+from collection.volunteer.uploads import address
+from collection.writers import enrol
+
+_serial = count(1)
+
+
+def consented(study, **consent):
+    """A writer who has agreed to the study's text, and their personal link."""
+    writer, token = enrol(study)
+    Consent.objects.create(writer=writer, text=study.consent_text, language="ar", **consent)
+    return writer, f"/write/{token}/"
+
+
+def body_for(study, text="طاولة", trial=1, **changes):
+    """An upload with a key and ink of its own, written after every one made before it."""
+    serial = next(_serial)
+    return {
+        "key": f"key-{serial}",
+        "prompt": study.prompts.get(text=text).pk,
+        "trial": trial,
+        "sitting": 1,
+        "written": int(time.time()) * 1000 - 60_000 + serial,
+        "pointer": "pen",
+        "strokes": [{"x": [serial, 2.5], "y": [3, 4], "t": [0, 8.25], "pressure": [0.25, 0]}],
+    } | changes
+
+
+def send(client, writer, body):
+    return client.post(address(writer), body, content_type="application/json")

@@ -1,0 +1,218 @@
+import io
+import json
+from datetime import timedelta
+from zipfile import ZipFile
+
+import pytest
+from django.apps import apps
+from django.db.models import F
+from django.test import Client
+
+from collection.models import Consent, Profile, Sample, Study, Writer
+from collection.studies import revise_consent
+from collection.volunteer import joining
+from collection.volunteer.uploads import address
+from collection.writers import enrol
+from tests.collection.volunteer.clients import body_for, consented, send
+
+
+@pytest.fixture
+def open_link(study):
+    return f"/join/{study.join_token}/"
+
+
+def agree(client, url, age="adult", **answers):
+    form = client.get(f"{url}?age={age}").context["form"]
+    return client.post(f"{url}?age={age}", form.initial | answers)
+
+
+def shown(response):
+    return response.templates[0].name.removeprefix("volunteer/").removesuffix(".html")
+
+
+def row_counts():
+    return {model: model._base_manager.count() for model in apps.get_models()}
+
+
+def test_opening_links_changes_nothing(client, study, open_link):
+    _, token = enrol(study)
+    _, link = consented(study)
+    before = row_counts()
+    urls = [open_link, f"{open_link}?age=adult", f"/write/{token}/?age=adult"]
+    for url in urls + [link + page for page in ("", "about/", "plan/", "data/", "withdraw/")]:
+        assert client.get(url).status_code == 200
+    assert row_counts() == before
+    assert Writer.objects.count() == 2
+
+
+def test_age_is_asked_first_and_minors_are_off_by_default(client, open_link):
+    assert shown(client.get(open_link)) == "welcome"
+    answers = {"version": 1, "nonce": "0" * 32, "guardian": "on"}
+    assert shown(client.post(open_link, answers)) == "welcome"
+    assert shown(client.post(f"{open_link}?age=minor", answers)) == "too_young"
+    assert not Writer.stored.exists()
+
+
+def test_a_minor_needs_a_guardian(client, open_link):
+    Study.objects.update(minors=True)
+    assert "guardian" in agree(client, open_link, "minor").context["form"].errors
+    assert not Writer.stored.exists()
+    about = agree(client, open_link, "minor", guardian="on").url
+    assert Consent.objects.get().guardian
+    client.post(about, {"age": "9"})
+    assert Profile.objects.get().age == 9
+
+
+def test_public_release_is_a_separate_yes(client, open_link):
+    agree(client, open_link)
+    client.cookies["django_language"] = "ar"
+    agree(client, open_link, public_release="on")
+    log = Consent.objects.order_by("pk").values_list("public_release", "language", "guardian")
+    assert list(log) == [(False, "en", False), (True, "ar", False)]
+
+
+def test_joining_needs_no_cookies_and_a_form_sent_twice_makes_one_writer(open_link):
+    form = Client().get(f"{open_link}?age=adult").context["form"].initial
+    replies = [Client(enforce_csrf_checks=True).post(f"{open_link}?age=adult", form) for _ in "12"]
+    assert replies[0].url == replies[1].url
+    assert Writer.stored.count() == Consent.objects.count() == 1
+
+
+def test_nobody_agrees_to_a_text_that_they_did_not_see(client, study, researcher, open_link):
+    revise_consent(study, researcher, "جديد", "New <script>")
+    reply = agree(client, open_link, version=1)
+    assert reply.context["changed"]
+    assert "New &lt;script&gt;" in reply.text
+    assert not Writer.stored.exists()
+
+
+def test_a_new_version_is_asked_for_and_release_is_not_recalled(client, study, researcher):
+    writer, link = consented(study, public_release=True)
+    revise_consent(study, researcher, "جديد", "New")
+    assert shown(client.get(link)) == "welcome"
+    assert client.get(f"{link}plan/").status_code == 409
+    assert shown(client.get(f"{link}data/")) == "data"
+    assert agree(client, link).url == link
+    assert writer.consents.get(text__version=2).public_release
+    assert shown(client.get(link)) == "write"
+
+
+@pytest.mark.parametrize("change", [{"state": "draft"}, {"state": "closed"}, {"open_link": False}])
+def test_the_open_link_works_only_while_it_is_on_and_the_study_open(client, open_link, change):
+    Study.objects.update(**change)
+    reply = client.post(f"{open_link}?age=adult", {"version": 1, "nonce": "0" * 32})
+    assert (reply.status_code, Writer.stored.count()) == (403, 0)
+
+
+def test_an_invited_writer_can_send_nothing_before_consent(client, study):
+    Study.objects.update(open_link=False)
+    writer, token = enrol(study)
+    link = f"/write/{token}/"
+    for page in ("", "?age=adult", "about/", "plan/", "data/", "withdraw/"):
+        assert address(writer) not in client.get(link + page).text
+    assert agree(client, link).url == f"{link}about/"
+    assert address(writer) in client.get(link).text
+    assert Writer.stored.count() == 1
+
+
+def test_a_closed_study_keeps_the_code_and_the_data_pages(client, study):
+    writer, link = consented(study)
+    send(client, writer, body_for(study))
+    Study.objects.update(state="closed")
+    reply = client.get(link)
+    assert (shown(reply), writer.completion_code in reply.text) == ("closed", True)
+    assert client.get(f"{link}download/").status_code == 200
+
+
+def test_a_class_behind_one_address_joins_but_a_flood_waits(client, open_link, monkeypatch):
+    assert {agree(client, open_link).status_code for _ in range(60)} == {302}
+    monkeypatch.setattr(joining, "MAX_JOINS", 60)
+    assert agree(client, open_link).status_code == 429
+    Writer.stored.update(created=F("created") - timedelta(minutes=11))
+    assert agree(client, open_link).status_code == 302
+
+
+def test_the_profile_is_optional_and_asks_only_what_the_study_does(client, study):
+    Study.objects.update(profile_fields=["age", "hand"])
+    _, link = consented(study)
+    assert client.post(f"{link}about/", {"age": ""}).url == link
+    assert not Profile.objects.exists()
+    assert "age" in client.post(f"{link}about/", {"age": "12"}).context["form"].errors
+    client.post(f"{link}about/", {"age": " ٣٤", "hand": "left", "gender": "male"})
+    assert Profile.objects.get().answers() == {"age": 34, "hand": "left"}
+    assert client.get(link).context["setup"]["leftHanded"]
+
+
+def test_the_open_link_remembers_only_those_who_ask(client, open_link):
+    about = agree(client, open_link).url
+    client.post(about)
+    assert shown(client.get(open_link)) == "welcome"
+    link = client.post(about, {"remember": "on"}).url
+    assert f'href="{link}"' in client.get(open_link).text
+    assert link not in client.get(f"{open_link}?new=1").text
+
+
+def test_a_duplicates_link_opens_the_writer_it_was_merged_into(client, study):
+    (writer, link), (duplicate, old_link) = consented(study), consented(study)
+    queued_under = client.get(old_link).context["visit"].owners[0]
+    send(client, writer, body_for(study))
+    Writer.stored.filter(pk=duplicate.pk).update(merged_into=writer)
+    assert client.get(f"{old_link}plan/").json()["done"] == 1
+    assert client.get(link).context["visit"].owners[1:] == [queued_under]
+
+
+def test_my_data_holds_my_ink_and_nobody_elses(client, study):
+    writer, link = consented(study)
+    Profile.objects.create(writer=writer, age=30)
+    first, rewrite = body_for(study), body_for(study)
+    for sender, body in (
+        (writer, first),
+        (writer, rewrite),
+        (consented(study)[0], body_for(study)),
+    ):
+        send(client, sender, body)
+    Sample.stored.update(excluded=True)
+    archive = ZipFile(io.BytesIO(client.get(f"{link}download/").getvalue()))
+    for name, body in (("samples.jsonl", rewrite), ("replaced.jsonl", first)):
+        (line,) = archive.read(name).splitlines()
+        assert (json.loads(line)["text"], json.loads(line)["strokes"]) == ("طاولة", body["strokes"])
+    about = json.loads(archive.read("about.json"))
+    assert (about["profile"], about["consents"][0]["version"]) == ({"age": 30}, 1)
+    assert archive.read("pictures/0001.jpg").startswith(b"\xff\xd8")
+
+
+def test_after_withdrawing_the_link_opens_nothing(client, study):
+    writer, link = consented(study)
+    send(client, writer, body_for(study))
+    assert client.post(f"{link}withdraw/").url == link
+    assert not Sample.objects.exists()
+    for page in ("", "about/", "plan/", "data/", "download/", "withdraw/"):
+        assert client.get(link + page).status_code == 410
+    assert client.post(f"{link}about/", {"age": 30}).status_code == 410
+
+
+def test_a_preview_of_a_draft_stores_nothing(staff, study):
+    Study.objects.update(state="draft")
+    before = row_counts()
+    about = agree(staff, f"/studies/{study.pk}/preview/").url
+    assert shown(staff.post(about, {"age": 30}, follow=True)) == "write"
+    assert row_counts() == before
+
+
+def test_a_kiosk_signs_staff_out_and_needs_no_open_link(staff, study):
+    Study.objects.update(open_link=False)
+    assert staff.get("/kiosk/").status_code == 404
+    assert staff.get(f"/studies/{study.pk}/kiosk/").status_code == 405
+    assert staff.post(f"/studies/{study.pk}/kiosk/").url == "/kiosk/"
+    assert staff.get(study.get_absolute_url()).url.startswith("/sign-in/")
+    assert agree(staff, "/kiosk/").url == "/kiosk/about/"
+    page = staff.get("/kiosk/")
+    assert shown(page) == "write"
+    assert staff.cookies["kiosk_writer"].value not in page.text
+
+
+def test_only_a_researcher_starts_a_kiosk(client, study, annotator):
+    client.cookies["kiosk"] = str(study.uuid)
+    assert client.get("/kiosk/").status_code == 404
+    client.force_login(annotator, "django.contrib.auth.backends.ModelBackend")
+    assert client.post(f"/studies/{study.pk}/kiosk/").status_code == 403
