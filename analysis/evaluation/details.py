@@ -60,7 +60,7 @@ def _address(record: "Record") -> Json:
 
 def _open(run: Run, name: str) -> IO[bytes]:
     try:
-        if run.detailed:
+        if run.has_details:
             return default_storage.open(f"{run.details_folder}/{name}")
     except FileNotFoundError:  # A withdrawal has just erased it.
         pass
@@ -69,7 +69,7 @@ def _open(run: Run, name: str) -> IO[bytes]:
 
 def breakdowns(run: Run) -> Json:
     """By method; empty once the details are erased."""
-    if not run.detailed:
+    if not run.has_details:
         return {}
     with _open(run, BREAKDOWNS) as file:
         return dict(json.load(file))
@@ -87,7 +87,7 @@ def mistakes(run: Run, method: str, pair: list[str] | None = None) -> list[tuple
 def file_names(run: Run) -> list[str]:
     if not run.report:
         return []
-    detailed = [PREDICTIONS, BREAKDOWNS] if run.detailed else []
+    detailed = [PREDICTIONS, BREAKDOWNS] if run.has_details else []
     return [*documents(run.report), *figures(run.report), *detailed]
 
 

@@ -1,9 +1,11 @@
+from functools import cached_property
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from collection.models import Study
+from collection.models import Study, Writer
 from jobs.models import Job
 
 
@@ -40,6 +42,16 @@ class Run(models.Model):
     @property
     def folder(self) -> str:
         return f"{self.study.folder}/evaluations/{self.pk}"
+
+    @cached_property
+    def has_details(self) -> bool:
+        """False from the moment of a withdrawal, before its job has deleted the files."""
+        return self.detailed and not self.holds_withdrawn()
+
+    def holds_withdrawn(self) -> bool:
+        withdrawn = Writer.stored.filter(study=self.study_id, withdrawn__isnull=False)
+        numbers = set(withdrawn.values_list("number", flat=True))
+        return bool(numbers) and not numbers.isdisjoint(self.writers)
 
     @property
     def details_folder(self) -> str:

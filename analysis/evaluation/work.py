@@ -12,8 +12,6 @@ from analysis.evaluation import details, sources
 from analysis.evaluation.models import Run
 from analysis.evaluation.store import JobStore, move_in
 from analysis.methods.options import Options
-from collection.models import Writer
-from collection.withdrawal import any_withdrawn
 from jobs.queue import job
 from jobs.running import ClaimLost, Later, Running
 
@@ -119,8 +117,7 @@ def _finish(running: Running, run: Run, plan: "Plan", outcomes: Iterator["Done"]
     details.write(evaluation, files)
     move_in(running, files, run.folder)
     with running.committing():
-        writers = Writer.stored.filter(study=run.study, number__in=run.writers)
-        if any_withdrawn(writers.values_list("pk", flat=True)):
+        if run.holds_withdrawn():
             raise Later  # The writer's erasure is about to start this run again.
         run.report, run.headline = evaluation.report, evaluation.report["summary"][0]
         run.detailed = True

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import pairwise_distances
+from sklearn.preprocessing import normalize
 
 from analysis.methods.arrays import Array, Floats, Ints
 from analysis.methods.compiled import kernel
@@ -13,7 +13,8 @@ from analysis.methods.compiled import kernel
 class Neighbours(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Predicts as `KNeighborsClassifier` does, and also ranks the classes that got no vote.
 
-    `metric` is "cubic" (Minkowski with p = 3) or one of scikit-learn's.
+    `metric` is "euclidean", "cosine" or "cubic" (Minkowski with p = 3). `weighted` divides each
+    vote by the distance raised to that power, 2 or 3; no root is ever taken.
     """
 
     def __init__(self, k: int = 1, metric: str = "euclidean", weighted: bool = False) -> None:
@@ -25,7 +26,7 @@ class Neighbours(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, labels = np.unique(y, return_inverse=True)
         self.order_ = np.argsort(labels, kind="stable")
         self.labels_ = labels[self.order_]
-        self.points_ = X[self.order_].astype(np.float32 if self.metric == "cubic" else float)
+        self.points_ = self._points(X[self.order_])
         return self
 
     def match(self, X: Floats) -> tuple[Floats, Ints]:
@@ -33,15 +34,15 @@ class Neighbours(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         A class with no vote scores below 0, by how far its nearest sample is.
         """
-        table = self._distances(X)
+        table = self._distances(self._points(X))
         everyone = np.arange(len(X))[:, None]
         voters = np.argpartition(table, self.k - 1, axis=1)[:, : self.k]
         near = table[everyone, voters].astype(float)
-        weights = 1 / (near**2 + 1e-20) if self.weighted else np.ones(near.shape)
+        weights = 1 / near.clip(1e-12) if self.weighted else np.ones(near.shape)
         votes = np.zeros((len(X), len(self.classes_)))
         np.add.at(votes, (everyone, self.labels_[voters]), weights)
         starts = self.labels_.searchsorted(range(len(self.classes_)))
-        closest = np.minimum.reduceat(table, starts, axis=1) + 1e-9
+        closest = np.minimum.reduceat(table, starts, axis=1).clip(1e-12)
         unvoted = closest.min(axis=1, keepdims=True) / closest - 1
         scores = np.where(votes > 0, votes / votes.sum(axis=1, keepdims=True), unvoted)
         winning = self.labels_[voters] == scores.argmax(axis=1)[:, None]
@@ -52,12 +53,18 @@ class Neighbours(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         found: Array = self.classes_[self.match(X)[0].argmax(axis=1)]
         return found
 
-    def _distances(self, X: Floats) -> Floats:
-        X = np.ascontiguousarray(X, self.points_.dtype)
+    def _points(self, X: Floats) -> Floats:
         if self.metric == "cubic":
-            return np.cbrt(_sums_of_cubes(X, self.points_))
-        table: Floats = pairwise_distances(X, self.points_, metric=self.metric)
-        return table
+            return np.ascontiguousarray(X, np.float32)
+        # Between unit vectors, the squared distance is twice the cosine distance.
+        points = np.asarray(normalize(X.astype(float)) if self.metric == "cosine" else X, float)
+        return np.column_stack([points, (points**2).sum(axis=1), np.ones(len(X))])
+
+    def _distances(self, points: Floats) -> Floats:
+        if self.metric == "cubic":
+            return _sums_of_cubes(points, self.points_)
+        # One product gives |a|² + |b|² − 2ab, with no further pass over the table.
+        return np.column_stack([-2 * points[:, :-2], points[:, :-3:-1]]) @ self.points_.T
 
 
 @kernel

@@ -99,6 +99,7 @@ class Fold(Trial):
         trained = training(experiment.folds, self.fold)
         known, labels = self.inputs(store, trained, self.grid), experiment.cohort.labels[trained]
         model = learners.fitted(experiment.method, experiment.options, known, labels)
+        learners.scores_of(model, known[:1])  # Loading a kernel is no part of a prediction's time.
         fitting = time.thread_time() - began
         rankings = []
         for places in _runs(self.tested, learners.batch_size(model, len(trained))):
@@ -121,16 +122,19 @@ class Tile(Trial):
     grid: Grid
 
     def work(self, store: Store) -> tuple[list[Ranking], float]:
-        table = self._distances(store)
+        began = time.thread_time()
+        self._distances(store, self.first[:1], self.first[:1])  # As in `Fold`: load the kernel.
+        loading = time.thread_time() - began
+        table = self._distances(store, self.first, self.second)
         rankings = [self._ranked(table, self.first, self.second)]
         if self.first is not self.second:
             rankings.append(self._ranked(table.T, self.second, self.first))
-        return rankings, 0
+        return rankings, loading
 
-    def _distances(self, store: Store) -> Floats:
-        a, b = (self.inputs(store, places, self.grid) for places in (self.first, self.second))
+    def _distances(self, store: Store, first: Ints, second: Ints) -> Floats:
+        a, b = (self.inputs(store, places, self.grid) for places in (first, second))
         if self.experiment.method.name == "ahwdb-dtw":
-            return dtw.distances(a, None if self.first is self.second else b)
+            return dtw.distances(a, None if first is second else b)
         binary = self.experiment.method.input == "grid"
         table = a.sum(1)[:, None] + b.sum(1) - 2 * a @ b.T if binary else cdist(a, b, "cityblock")
         return np.asarray(table, np.float32)

@@ -72,7 +72,7 @@ def _collect(plan: Plan, samples: Iterable[Sample], store: Store) -> None:
             block, points = [], 0
         block.append(sample)
         points += sample.ink.n_points
-        plan.records.append(record_of(sample))
+        plan.records.append(record_of(sample, plan.options.task))
     store[f"samples-{len(starts) - 1}"] = block
     store["starts"] = np.array(starts)
     for prompt in plan.options.prompts:

@@ -18,10 +18,10 @@ class Device(NamedTuple):
     """What can be told about the device without looking at the handwriting."""
 
     pointer: str
-    pressure_varies: bool
-    pad: tuple[float, float]
-    step: float  # The median milliseconds between the points of a stroke; 0 without a clock.
-    mean_step: float
+    pressure_varies: bool = False
+    pad: tuple[float, float] = (0, 0)
+    step: float = 0  # The median milliseconds between the points of a stroke; 0 without a clock.
+    mean_step: float = 0
 
     def vector(self) -> list[float]:
         """Scaled so that the sum of absolute differences is a fair distance."""
@@ -40,7 +40,7 @@ class Record(NamedTuple):
     row: str | None  # For a digit cut from a row: the row's id.
     points: int
     fingerprint: str
-    device: Device
+    device: Device  # Only its pointer in the `text` task, which has no device baseline.
     hand: str
     gender: str
     age: str  # A band.
@@ -83,7 +83,7 @@ def mixed(devices: Sequence[Device]) -> bool:
     return bool(len(kinds) > 1 or 0.05 < varying < 0.95 or slow > 1.3 * quick)
 
 
-def record_of(sample: Sample) -> Record:
+def record_of(sample: Sample, task: str) -> Record:
     age = sample.profile.get("age")
     return Record(
         sample.id,
@@ -96,7 +96,7 @@ def record_of(sample: Sample) -> Record:
         str(sample.details["row"]) if "row" in sample.details else None,
         sample.ink.n_points,
         fingerprint(sample.ink),
-        device_of(sample),
+        Device(sample.pointer) if task == "text" else device_of(sample),
         str(sample.profile.get("hand") or ""),
         str(sample.profile.get("gender") or ""),
         age_band(age) if age else "",

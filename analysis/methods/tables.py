@@ -71,6 +71,7 @@ def _figures() -> dict[str, Callable[[Json], str]]:
 
 def summary(report: Json, *, sittings: bool = False) -> Table:
     rows = (report["sittings"] if sittings else report)["summary"]
+    task = "" if sittings else report["task"]  # Neither paper tested across sittings.
     varied = len({row["split"] for row in rows}) > 1
     uneven = len({row["prompts"] for row in rows}) > 1
     columns = {
@@ -80,7 +81,7 @@ def summary(report: Json, *, sittings: bool = False) -> Table:
         **_figures(),
         _("Against %(method)s") % rows[0]: lambda row: difference(row.get("versus")),
         _("Predictions a second"): _count("predictions_per_second"),
-        _("Published, on other data"): lambda row: published(report["task"], row),
+        _("Published, on other data"): lambda row: published(task, row),
     }
     return _table(rows, columns)
 

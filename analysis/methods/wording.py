@@ -40,9 +40,7 @@ REMARKS = {
     # Why something was not evaluated.
     "few_writers": noop("It takes two writers with at least two trials each."),
     "few_texts": noop("It takes two texts, each written by at least two writers."),
-    "k_too_large": noop(
-        "The method needs %(k)d training samples, and a fold here has only %(training)d."
-    ),
+    "k_too_large": noop("The method needs %(k)d training samples, and a fold here has fewer."),
     "forest_too_large": noop("A forest on so many samples and classes would need over 4 GB."),
     # What to keep in mind.
     "simulated": noop("These writers are simulated, so the figures say nothing about real ones."),

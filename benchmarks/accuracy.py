@@ -1,0 +1,46 @@
+"""Every method on real handwriting, with default options: `python -m benchmarks.accuracy DATA`.
+
+DATA is a folder with the JSON Lines files named below; docs/methods.md says where they come from.
+"""
+
+import sys
+from pathlib import Path
+
+from analysis.methods.catalogue import able
+from analysis.methods.evaluate import evaluate
+from analysis.methods.tables import percent, span
+from ink import formats
+from tests.analysis.references import only
+
+RUNS = [
+    ("digits", "writer"),
+    ("persian-writers", "writer"),
+    ("persian-words", "text"),
+    ("signatures", "verify"),
+]
+
+
+def show(label, row):
+    rates = [percent(row[name]) for name in ("accuracy", "eer", "eer_per_writer") if name in row]
+    print(f"  {label:<32}{' / '.join(rates)} {span(row['interval'])}", flush=True)
+
+
+def main(folder):
+    for name, task in RUNS:
+        print(f"{name}, {task}")
+        samples = list(formats.read(Path(folder) / f"{name}.jsonl.gz"))
+        report = evaluate(samples, able(task), task=task).report
+        for row in report["summary"]:
+            show(row["method"], row)
+        for row in report["together"][:1]:
+            show(f"mashq, {len(row['prompts'])} prompts together", row)
+        bare = (only(sample, "x", "y") for sample in samples)
+        show("mashq, x and y only", evaluate(bare, task=task).report["summary"][0])
+        if task == "writer":
+            paper = evaluate(samples, ["ahwdb-dtw"], protocol="paper").report
+            show("ahwdb-dtw, leave one out", paper["summary"][0])
+            print(f"  {'device only':<32}{percent(report['summary'][0]['device_accuracy'])}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,53 @@
+"""DAD's six models against six `KNeighborsClassifier`s: `python -m benchmarks.neighbours`.
+
+9,000 simulated samples under the paper's 70/15/15 split. Our time is a whole evaluation, with
+preprocessing and the report; scikit-learn's is only fitting and predicting.
+"""
+
+import time
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
+
+from analysis.methods.cohorts import TRAIN_ONLY
+from analysis.methods.evaluate import evaluate
+from analysis.methods.papers import dad_points
+from ink.protocols import DAD
+from ink.simulation import simulate
+
+PLAIN = {
+    "dad-fine": KNeighborsClassifier(1),
+    "dad-medium": KNeighborsClassifier(10),
+    "dad-coarse": KNeighborsClassifier(100),
+    "dad-cosine": KNeighborsClassifier(10, metric="cosine"),
+    "dad-cubic": KNeighborsClassifier(10, p=3),
+    "dad-weighted": KNeighborsClassifier(10, weights=lambda distances: 1 / distances**2),
+}
+
+
+def main():
+    samples = [replace(s, group=None) for s in islice(simulate(DAD[1:], 100), 9000)]
+    evaluate(samples[:1000], ["dad-cubic"], task="text")  # Compiles the kernel, once ever.
+    start = time.perf_counter()
+    evaluation = evaluate(samples, list(PLAIN), task="text", protocol="paper")
+    ours, theirs = time.perf_counter() - start, 0
+
+    experiment = evaluation.scores[0].experiment
+    X = np.array([dad_points(samples[row].ink, 100).ravel() for row in experiment.cohort.rows])
+    y, trained, tested = experiment.cohort.labels, *(experiment.folds == f for f in (TRAIN_ONLY, 0))
+    for (name, model), score in zip(PLAIN.items(), evaluation.scores, strict=True):
+        start = time.perf_counter()
+        predicted = model.fit(X[trained], y[trained]).predict(X[tested])
+        theirs += (taken := time.perf_counter() - start)
+        same = (predicted == score.ranking.classes[tested, 0]).sum()
+        print(
+            f"{name:<14}{score.figures['predictions_per_second']:>8,.0f} predictions a second on "
+            f"one core; scikit-learn {len(predicted) / taken:>7,.0f}; {same}/{len(predicted)} agree"
+        )
+    print(f"Together: {ours:.1f} s against {theirs:.1f} s, {theirs / ours:.1f} times as fast")
+
+
+if __name__ == "__main__":
+    main()
