@@ -11,6 +11,7 @@ import sys
 import warnings
 import zipfile
 from contextlib import nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -49,6 +50,7 @@ def seeds():
 
 
 def exercise(data, folder):
+    """Whether the input was accepted."""
     from ink.errors import InputError
     from ink.formats import tables
 
@@ -58,6 +60,8 @@ def exercise(data, folder):
             tables.read_prompts(data)
         else:
             _write_all(_read(parser, data, folder))
+        return True
+    return False
 
 
 def _read(parser, data, folder):
@@ -96,6 +100,10 @@ def _write_all(samples):
             write_dataset(samples, sink, plan)
 
 
+def _test_one(folder, data):
+    exercise(data, folder)
+
+
 def main():
     import atheris
 
@@ -107,7 +115,7 @@ def main():
     for number, seed in enumerate(seeds()):
         (corpus / f"seed-{number}").write_bytes(seed)
     with TemporaryDirectory() as folder:
-        atheris.Setup([*sys.argv, "-timeout=60"], lambda data: exercise(data, Path(folder)))
+        atheris.Setup([*sys.argv, "-timeout=60"], partial(_test_one, Path(folder)))
         atheris.Fuzz()
 
 

@@ -27,7 +27,7 @@ class Lines(forms.CharField):
 class ExportForm(forms.ModelForm[Export]):
     """Only the format is required, so one button can start an export."""
 
-    format = forms.ChoiceField(choices=Export.Format, initial=Export.Format.AHWDB)
+    format = forms.ChoiceField(choices=Export.Format)
     prompts: forms.Field = Lines(
         label=_("Prompts"),
         help_text=_("One on each line."),
@@ -51,7 +51,7 @@ class ExportForm(forms.ModelForm[Export]):
         widgets = {"name": forms.TextInput({"dir": "auto"})}
 
     def __init__(self, study: Study, data: Any = None) -> None:
-        super().__init__(data, instance=Export(study=study))
+        super().__init__(data, instance=Export(study=study, format=Export.Format.AHWDB))
         self.fields["name"].widget.attrs["placeholder"] = study.name
         texts = list(
             study.prompts.exclude(text="").values_list("text", flat=True)[: _MOST_BOXES + 1]

@@ -136,7 +136,8 @@ def _first_point(lines: list[str]) -> tuple[int, str]:
             separator = " "
         cells = [cell.strip(' "\r\n').replace(",", ".") for cell in line.split(separator, 20)]
         count, words = sum(map(is_number, cells)), sum(map(bool, cells))
-        if count >= 2 and count * 2 >= words:
+        title = separator == " " and count == 2 and line.strip()[0].isalpha()  # "Writer 22, 2019"
+        if count >= 2 and count * 2 >= words and not title:
             return index, separator
     return len(lines), ","
 
@@ -158,7 +159,7 @@ def _column(name: str, cells: list[tuple[int, str]], decimal_comma: bool) -> Flo
     if not valid.all():
         line, cell = cells[int(valid.argmin())]
         cause = _("“%(value).40s” is neither milliseconds nor a full yyyymmddhhmmssfff timestamp")
-        raise InputError(f"{tables.at_line(line)}: {cause % {'value': cell}}")
+        raise tables.bad_line(line, cause % {"value": cell})
     return np.array(elapsed - elapsed[0], dtype=np.float64)
 
 

@@ -14,7 +14,7 @@ from ink.formats import dad_names
 from ink.formats.dad_names import ALPHABETS, Named
 from ink.formats.fields import checked, whole_number
 from ink.formats.numbers import UnwritableError, comma_rows, numbers
-from ink.formats.tables import at_line
+from ink.formats.tables import at_line, bad_line
 from ink.language import gettext as _
 from ink.language import gettext_noop
 from ink.moving import restarted
@@ -201,7 +201,7 @@ def _parse(text: str) -> tuple[dict[str, _Record], list[_Section]]:
     for record in _records(text):
         if record.name == "tms":
             if not sections or sections[-1].xy is None or sections[-1].times is not None:
-                raise InputError(f"{at_line(record.line)}: {_('#Tms must follow its #Dots')}")
+                raise bad_line(record.line, _("#Tms must follow its #Dots"))
             sections[-1].times = record.values()
         elif record.name in (*_STROKE_NAMES, "dots", "!") or _MARK.fullmatch(record.name):
             if not sections or sections[-1].xy is not None:
@@ -209,7 +209,7 @@ def _parse(text: str) -> tuple[dict[str, _Record], list[_Section]]:
                 check_size(len(sections), 0)
             _add(sections[-1], record)
         elif head.setdefault(record.name, record) is not record and record.name == "writername":
-            raise InputError(f"{at_line(record.line)}: {_('a DAD file holds only one sample')}")
+            raise bad_line(record.line, _("a DAD file holds only one sample"))
     return head, sections
 
 
@@ -222,11 +222,11 @@ def _add(section: _Section, record: _Record) -> None:
         section.kind, section.looks_like = f"#{mark[1].upper()}", int(mark[2] or 0) or None
         if section.kind not in MARKS:
             cause = _("%(name)s is not a mark that DAD knows") % {"name": section.kind}
-            raise InputError(f"{at_line(record.line)}: {cause}")
+            raise bad_line(record.line, cause)
     else:
         alphabet = record.name.removeprefix("mw").removeprefix("s")
         if alphabet in section.names:
-            raise InputError(f"{at_line(section.line)}: {_('this stroke has no #Dots')}")
+            raise bad_line(section.line, _("this stroke has no #Dots"))
         section.names[alphabet] = record.text
 
 

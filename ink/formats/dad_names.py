@@ -10,7 +10,7 @@ import numpy as np
 
 from ink import script
 from ink.errors import InputError, located
-from ink.formats.tables import at_line
+from ink.formats.tables import at_line, bad_line
 from ink.language import gettext as _
 from ink.letters import NAMES
 from ink.strokes import Floats, Stroke
@@ -98,7 +98,7 @@ def _choices(text: str, named: Named) -> tuple[Span, ...]:
     if not (found := _spans(text, letters)):
         cause = _("this stroke's name, “%(name).40s”, is no part of “%(text)s”")
         name = letters or next(iter(named.names.values()), "")
-        raise InputError(f"{at_line(named.line)}: {cause % {'name': name, 'text': text}}")
+        raise bad_line(named.line, cause % {"name": name, "text": text})
     return found
 
 

@@ -16,7 +16,7 @@ from ink.formats.inkml_contexts import Context, Definitions
 from ink.formats.inkml_traces import OUR_NAMES, decode
 from ink.formats.numbers import comma_rows, number
 from ink.formats.profiles import read_profile
-from ink.formats.tables import at_line, keyword
+from ink.formats.tables import bad_line, keyword
 from ink.language import gettext as _
 from ink.moving import restarted
 from ink.sample import Sample
@@ -101,7 +101,7 @@ def _parse(data: bytes) -> Element:
         raise InputError(_("XML that defines entities is not accepted")) from None
     except ElementTree.ParseError as error:
         cause = _("this is not well-formed XML (%(cause)s)") % {"cause": str(error).split(":")[0]}
-        raise InputError(f"{at_line(error.position[0])}: {cause}") from None
+        raise bad_line(error.position[0], cause) from None
     except (LookupError, ValueError):
         raise InputError(_("its encoding cannot be read; save it as UTF-8")) from None
     for element in root.iter():

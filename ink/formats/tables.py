@@ -35,15 +35,19 @@ def at_line(number: int) -> str:
     return _("line %(number)d") % {"number": number}
 
 
+def bad_line(number: int, cause: str) -> InputError:
+    return InputError(f"{at_line(number)}: {cause}")
+
+
 def text_lines(file: IO[bytes]) -> Iterator[str]:
     """The lines of a UTF-8 file, whichever line ends it has, each with its end."""
     text = io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="")
     for number, line in enumerate(iter(lambda: text.readline(MAX_SAMPLE_BYTES + 1), ""), start=1):
         if len(line) > MAX_SAMPLE_BYTES:
-            raise InputError(f"{at_line(number)}: {too_large()}")
+            raise bad_line(number, str(too_large()))
         if not line.isascii() and re.search("[\udc80-\udcff]", line):
             cause = _("this is not UTF-8 text; save the file as UTF-8 (in Excel, “CSV UTF-8”)")
-            raise InputError(f"{at_line(number)}: {cause}")
+            raise bad_line(number, cause)
         yield line
 
 
@@ -70,7 +74,7 @@ def rows(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[tuple
                 yield number, cells
             number = first + reader.line_num
     except csv.Error:
-        raise InputError(f"{at_line(number)}: {_('a quotation mark is out of place')}") from None
+        raise bad_line(number, _("a quotation mark is out of place")) from None
 
 
 def records(lines: Iterable[str], columns: Columns) -> Iterator[tuple[int, dict[str, str]]]:
@@ -85,7 +89,7 @@ def records(lines: Iterable[str], columns: Columns) -> Iterator[tuple[int, dict[
     for number, cells in rows(chain(head[start:], lines), separator, start + 1):
         if len(cells) > len(names):
             cause = _("it has more cells than the header; put text that holds “%(mark)s” in quotes")
-            raise InputError(f"{at_line(number)}: {cause % {'mark': separator}}")
+            raise bad_line(number, cause % {"mark": separator})
         yield number, {n: _unguarded(cell) for n, cell in zip(names, cells, strict=False) if n}
 
 
@@ -180,5 +184,5 @@ def _bare_prompts(lines: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
         one_number = len(cells) > 1 and cells[0].isdecimal() and len(cells[0]) <= 3  # 1,000
         if one_number or len(cells) > len(PROMPT_COLUMNS):
             cause = _("these may be columns or one prompt; add the header row “text,trials,group”")
-            raise InputError(f"{at_line(number)}: {cause}")
+            raise bad_line(number, cause)
         yield number, dict(zip(PROMPT_COLUMNS, cells, strict=False))

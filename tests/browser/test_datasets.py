@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from collection.withdrawal import withdraw
+from ink import formats
+from ink.simulation import write
+from tests.browser.checks import PHONE, assert_accessible, assert_fits
+from tests.factories import add_samples, run_jobs
+
+
+def samples():
+    return [write(text, writer=n) for n in (1, 2, 3) for text in ("محمد", "طاولة")]
+
+
+def press(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_folder_is_previewed_turned_and_imported_without_its_bad_file(
+    site, new_page, researcher, study, tmp_path
+):
+    folder = tmp_path / "بيانات"
+    formats.write(samples(), folder, "ahwdb")
+    (folder / "samples.csv").unlink()
+    (folder / "AHWDB1" / "9-1.txt").write_text("0,1,2\n1,<b>,3\n")
+    page = new_page(site, researcher)
+    page.goto(f"/studies/{study.pk}/imports/")
+    with page.expect_navigation():
+        page.get_by_label("Choose a folder").set_input_files(folder)
+    run_jobs()
+    expect(page.locator("ink-view")).to_have_count(6)
+    expect(page.get_by_text("the breaks are guessed")).to_be_visible()
+    expect(page.get_by_text("بيانات/AHWDB1/9-1.txt: line 2: “<b>” is not a number")).to_be_visible()
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Turn a quarter clockwise").click()
+    press(page, "Import")
+    expect(page.get_by_text("Nothing was imported.")).to_be_visible()
+    page.get_by_label("Skip the bad files and lines").check()
+    page.get_by_label("Text, where the files give none").fill("طاولة")
+    press(page, "Import")
+    run_jobs()
+    expect(page.get_by_role("heading", name="What was imported")).to_be_visible()
+    x, y = samples()[0].ink.xy[0]
+    assert study.samples.get(writer__number=1, prompt__text="محمد").ink.xy[0].tolist() == [-y, x]
+    assert study.samples.filter(prompt__text="طاولة").count() == 3
+
+
+def test_a_release_is_foreseen_downloaded_and_rebuilt_after_a_withdrawal(
+    site, new_page, researcher, study
+):
+    rows = add_samples(study, [*samples(), replace(write("ثور", writer=1), tags=())])
+    page = new_page(site, researcher)
+    page.goto(f"/studies/{study.pk}/exports/")
+    expect(page.locator("#forecast")).to_contain_text("Nothing is left out.")
+    page.get_by_role("radio", name="DAD").check()
+    expect(page.locator("#forecast")).to_contain_text("1 no confirmed tags")
+    press(page, "Build the release")
+    run_jobs()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    assert download.value.suggested_filename == "a-study-dad-v1.zip"
+    assert len(list(formats.read(download.value.path()))) == 6
+
+    withdraw(rows[0].writer)
+    run_jobs()
+    page.reload()
+    press(page, "Build the next version")
+    run_jobs()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    assert {sample.writer for sample in formats.read(download.value.path())} == {"2", "3"}
+
+
+@pytest.mark.parametrize("path", ["statistics", "imports", "exports"])
+def test_the_pages_fit_a_phone_in_arabic(site, new_page, researcher, study, path):
+    add_samples(study, samples())
+    page = new_page(site, researcher, locale="ar", **PHONE)
+    page.goto(f"/studies/{study.pk}/{path}/", wait_until="networkidle")
+    assert_fits(page)
+    assert_accessible(page)
