@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.contrib import auth
+from django.db.models import Sum
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -54,7 +55,8 @@ def consent(request: HttpRequest, visit: Visit) -> HttpResponseBase:
     age = request.GET.get("age")
     earlier = list(visit.writer.consents.all()) if visit.writer else []
     if age not in ("adult", "minor"):
-        return visit.show(request, "welcome", again=bool(earlier))
+        asked = visit.study.prompts.filter(asked=True).aggregate(screens=Sum("trials", default=0))
+        return visit.show(request, "welcome", again=bool(earlier), **asked)
     minor = age == "minor"
     if minor and not visit.study.minors:
         return visit.show(request, "too_young")
@@ -123,11 +125,13 @@ def about(request: HttpRequest, visit: Visit) -> HttpResponseBase:
     if visit.writer and form.has_changed():
         joining.save_profile(visit.writer, form.instance)
     response = redirect(visit.url("write"))
+    path = reverse("volunteer:join", args=[visit.study.join_token])
     if visit.way == "link" and "remember" in request.POST:
-        path = reverse("volunteer:join", args=[visit.study.join_token])
         response.set_cookie(
             REMEMBERED_COOKIE, visit.token, _YEAR, path=path, httponly=True, **_private(request)
         )
+    else:
+        response.delete_cookie(REMEMBERED_COOKIE, path)
     return response
 
 

@@ -9,7 +9,10 @@ class Withdrawn(Exception):
 
 def hold(writer: int) -> Writer:
     """Lock a writer, or the one that they were merged into, until the transaction ends."""
-    held = Writer.stored.select_for_update().filter(pk=writer).first()
-    if not held or held.withdrawn:
+    try:
+        held = Writer.stored.select_for_update().get(pk=writer)
+    except Writer.DoesNotExist:  # Their study has been deleted.
+        raise Withdrawn from None
+    if held.withdrawn:
         raise Withdrawn
     return hold(held.merged_into_id) if held.merged_into_id else held

@@ -83,7 +83,7 @@ def plan(study: Study, writer: Writer | None, wanted: int | None = None) -> dict
     return {
         "now": now.timestamp() * 1000,
         "sitting": sitting,
-        "total": sum(len(_trials(prompt, sitting)) for prompt in prompts.values())
+        "total": sum(prompt.trials for prompt in prompts.values() if prompt.asked)
         + len(history.rewrites.keys() - written),
         "done": len(written - history.rewrites.keys()),
         "screens": [[*slot, history.rewrites.get(slot, 0)] for slot in slots],
@@ -100,9 +100,8 @@ def _prompts(study: Study, writer: Writer | None) -> dict[int, _Prompt]:
         seed = (writer or study).uuid.bytes
         # Shuffled within each tool, so that nobody swaps pen and finger on every screen.
         tools = list(dict.fromkeys(prompt.pointer for prompt in prompts))
-        prompts.sort(
-            key=lambda p: (tools.index(p.pointer), hashlib.blake2s(seed + b"%d" % p.pk).digest())
-        )
+        prompts.sort(key=lambda prompt: hashlib.blake2s(b"%s%d" % (seed, prompt.pk)).digest())
+        prompts.sort(key=lambda prompt: tools.index(prompt.pointer))
     return {prompt.pk: prompt for prompt in prompts}
 
 

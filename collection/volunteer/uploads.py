@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 from django.db import connection, transaction
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
@@ -47,8 +48,11 @@ def address(writer: Writer) -> str:
 
 
 def addressee(pk: int, signature: str) -> Writer | None:
-    writer = Writer.stored.filter(pk=pk).first()
-    return writer if writer and constant_time_compare(signature, _signature(writer)) else None
+    try:
+        writer = Writer.stored.get(pk=pk)
+    except Writer.DoesNotExist:
+        return None
+    return writer if constant_time_compare(signature, _signature(writer)) else None
 
 
 def _signature(writer: Writer) -> str:
@@ -107,21 +111,27 @@ def save_upload(writer: Writer, upload: Upload) -> None:
     sample = upload.sample
     with _sqlite_turns if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
         sample.writer = writer = hold(writer.pk)
-        theirs = Sample.stored.filter(writer=writer)
-        if known := theirs.filter(key=sample.key).values_list("fingerprint", flat=True)[:1]:
-            if known[0] != sample.fingerprint:
-                raise InputError(_("another sample has this key"))
-            return
-        trial = theirs.filter(prompt=sample.prompt_id, trial=sample.trial, forged=False)
-        if versions := list(trial.values_list("written", "current")):
-            if len(versions) >= MAX_VERSIONS:
-                raise InputError(_("this trial has been rewritten too many times"))
-            sample.current = all(at <= sample.written for at, current in versions if current)
-            if sample.current:
-                trial.filter(current=True).update(current=False)
-        sample.sitting, _created = Sitting.objects.get_or_create(
-            writer=writer,
-            key=Sitting.key_for(upload.sitting, upload.device),
-            defaults={"number": upload.sitting, "device": upload.device},
-        )
-        store([sample])
+        if _make_way(sample):
+            sample.sitting, _created = Sitting.objects.get_or_create(
+                writer=writer,
+                key=Sitting.key_for(upload.sitting, upload.device),
+                defaults={"number": upload.sitting, "device": upload.device},
+            )
+            store([sample])
+
+
+def _make_way(sample: Sample) -> bool:
+    """Settle which of the trial's samples is current. False if this one is stored already."""
+    theirs = Sample.stored.filter(writer=sample.writer)
+    same_trial = Q(prompt=sample.prompt_id, trial=sample.trial, forged=False)
+    rivals = list(theirs.filter(same_trial | Q(key=sample.key)))
+    if repeat := next((rival for rival in rivals if rival.key == sample.key), None):
+        if repeat.fingerprint != sample.fingerprint:
+            raise InputError(_("another sample has this key"))
+        return False
+    if len(rivals) >= MAX_VERSIONS:
+        raise InputError(_("this trial has been rewritten too many times"))
+    if current := next((rival for rival in rivals if rival.current), None):
+        sample.current = current.written <= sample.written
+        theirs.filter(pk=current.pk).update(current=not sample.current)
+    return True

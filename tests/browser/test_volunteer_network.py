@@ -8,14 +8,16 @@ from collection.withdrawal import withdraw
 from collection.writers import reissue_link
 from tests.browser.checks import assert_accessible
 from tests.browser.pen import Pen, consent, press_next, scribble, sit_down, warm_up
+from tests.collection.volunteer.clients import consented
 from tests.factories import make_study
 from tests.servers import wait_for
 
 UPLOADS = "**/ink/**"
 STORED = """async () => {
-    const answer = (request) => new Promise((done) => { request.onsuccess = () => done(request.result) });
+    const answer = (ask) => new Promise((done) => { ask.onsuccess = () => done(ask.result) });
     const database = await answer(indexedDB.open("mashq"));
-    return JSON.stringify(await answer(database.transaction("shelf").objectStore("shelf").getAll()));
+    const shelf = database.transaction("shelf").objectStore("shelf");
+    return JSON.stringify(await answer(shelf.getAll()));
 }"""
 
 
@@ -141,14 +143,36 @@ def test_a_refused_sample_is_shown_and_blocks_nothing(page, study):
     assert marks() == [(1, 1), (2, 2)]
 
 
-def test_a_browser_that_can_store_nothing_still_sends_and_says_so(page, study):
-    page.add_init_script("IDBFactory.prototype.open = () => { throw new Error('private') }")
+@pytest.mark.parametrize(
+    "fault", ["{ throw new Error('refused') }", "({objectStore: () => hang, commit() {}})"]
+)
+def test_a_browser_whose_storage_fails_or_hangs_still_sends_and_says_so(page, study, fault):
+    page.clock.install()
     sit_down(page, study)
-    hold_uploads(page)
     scribble(page, 1)
+    expect_status(page, "1 of 8", "All saved")
+    page.evaluate(f"""() => {{
+        const hang = new Proxy({{}}, {{get: () => () => ({{}})}});
+        IDBDatabase.prototype.transaction = () => {fault};
+    }}""")
+    hold_uploads(page)
+    scribble(page, 2)
+    page.clock.fast_forward(5000)
     expect(page.locator("#toast")).to_contain_text("Keep the page open")
     release_uploads(page)
-    expect_status(page, "1 of 8", "All saved")
+    expect_status(page, "2 of 8", "All saved")
+
+
+def test_leaving_a_page_starts_no_transaction(page, study):
+    """Safari would freeze it with the page, and it would block the next page's for good."""
+    page.goto(f"{consented(study)[1]}data/")
+    until_stored(page, 0)
+    page.evaluate("""() => addEventListener("beforeunload", () => {
+        IDBDatabase.prototype.transaction = () => sessionStorage.setItem("started", "yes");
+    })""")
+    page.get_by_role("link", name="Back to writing").click()
+    expect(page.locator("#desk")).to_be_visible()
+    assert not page.evaluate("sessionStorage.started")
 
 
 def test_two_tabs_make_no_second_trial(page, study):

@@ -22,7 +22,8 @@ PLAIN_HTTP = """
     delete window.caches;
 """
 INKED = """([x, y]) => {
-    const pad = document.getElementById("pad"), ratio = pad.width / pad.getBoundingClientRect().width;
+    const pad = document.getElementById("pad");
+    const ratio = pad.width / pad.getBoundingClientRect().width;
     return pad.getContext("2d").getImageData(x * ratio, y * ratio, 1, 1).data[3] > 0;
 }"""
 
@@ -88,9 +89,13 @@ def test_2000_points_at_240_hz_all_arrive_on_a_slow_device(page):
         const pad = document.getElementById("pad"), context = pad.getContext("2d");
         for (const name of ["stroke", "quadraticCurveTo", "clearRect", "transform"]) {
             const real = context[name];
-            context[name] = (...args) => { if (work.length) work.at(-1)[1]++; real.apply(context, args); };
+            context[name] = (...args) => {
+                if (work.length) work.at(-1)[1]++;
+                real.apply(context, args);
+            };
         }
-        addEventListener("pointermove", (event) => work.push([event.getCoalescedEvents().length, 0]), true);
+        const note = (event) => work.push([event.getCoalescedEvents().length, 0]);
+        addEventListener("pointermove", note, true);
     }""")
     pen = Pen(page)
     pen.session.send("Emulation.setCPUThrottlingRate", {"rate": 4})
@@ -241,7 +246,8 @@ def test_ink_lands_under_the_pen_at_any_pixel_ratio_and_scroll(site, new_page, s
     page = new_page(site, device_scale_factor=ratio)
     sit_down(page, study)
     page.evaluate("""() => {
-        Object.assign(document.getElementById("desk").style, {position: "absolute", top: "200px", height: "100vh"});
+        const {style} = document.getElementById("desk");
+        Object.assign(style, {position: "absolute", top: "200px", height: "100vh"});
         scrollTo(0, 150);
     }""")
     assert page.evaluate("scrollY") == 150
@@ -274,7 +280,8 @@ def test_undo_takes_one_stroke_from_picture_and_data_and_brings_back_a_clear(pag
     page.get_by_role("button", name="Clear").click()
     assert not inked(page, 70, 90)
     page.keyboard.press("Control+z")
-    row = hand_in(page)
+    page.keyboard.press("Enter")
+    row = wait_for(Sample.objects.first)
     assert (paths(row), row.ink.hover) == ([[[50, 90], [90, 90]]], ())
     assert row.content.details["undone"] == 1
 

@@ -29,7 +29,8 @@ export function showTask(task) {
   else heading.innerHTML = task.html; // Escaped by the server.
   byId("desk").dataset.screen = idOf(task);
   fitPrompt();
-  if (!matchMedia("(prefers-reduced-motion)").matches) heading.animate({ opacity: [0, 1] }, 250);
+  if (!matchMedia("(prefers-reduced-motion)").matches)
+    heading.animate({ translate: ["0 -10px", "0 0"] }, { duration: 250, easing: "ease-out" });
 }
 
 /** The prompt is as large as its box allows, and the box never changes. */

@@ -1,7 +1,9 @@
-/** Values kept on this device, in IndexedDB. What cannot be written there lasts as long as the page. */
+/** Values kept on this device, in IndexedDB. When that fails or hangs, memory stands in for it. */
 
 const SHELF = "shelf";
-const OPENING_TIME = 4000; // Some versions of Safari never answer.
+const PATIENCE = 4000;
+
+/** @typedef {(shelf: IDBObjectStore) => IDBRequest[]} Work */
 
 /** @returns {Promise<IDBDatabase>} */
 function openDatabase() {
@@ -10,7 +12,6 @@ function openDatabase() {
     request.onupgradeneeded = () => request.result.createObjectStore(SHELF);
     request.onsuccess = () => resolve(request.result);
     request.onerror = () => reject(request.error);
-    setTimeout(reject, OPENING_TIME);
   });
 }
 
@@ -19,8 +20,11 @@ export class Store {
   fragile = false;
   /** @type {Map<string, unknown>} Changes not yet on disk. Undefined marks a removal. */
   #unwritten = new Map();
+  /** @type {Map<string, unknown>} The disk as it was last read or written. */
+  #known = new Map();
   /** @type {Promise<IDBDatabase> | undefined} */
   #database;
+  #stuck = false;
   #lasting;
 
   /** @param {boolean} lasting False keeps everything in memory. */
@@ -28,35 +32,41 @@ export class Store {
     this.#lasting = lasting;
   }
 
-  /** Set some keys, all or none; undefined removes one. Readers see it at once. @param {Record<string, unknown>} changes */
+  /**
+   * Set some keys, all or none; undefined removes one. Readers see it at once.
+   * @param {Record<string, unknown>} changes
+   */
   async change(changes) {
-    const entries = Object.entries(changes);
-    for (const [key, value] of entries) this.#unwritten.set(key, value);
-    const written = await this.#transact("readwrite", (shelf) =>
+    for (const [key, value] of Object.entries(changes)) this.#unwritten.set(key, value);
+    const entries = this.fragile ? [...this.#unwritten] : Object.entries(changes);
+    const written = await this.#attempt("readwrite", (shelf) =>
       entries.map(([key, value]) =>
         value === undefined ? shelf.delete(key) : shelf.put(value, key),
       ),
     );
-    if (!written) this.fragile = this.#lasting;
     for (const [key, value] of written ? entries : []) {
+      this.#known.set(key, value);
       if (this.#unwritten.get(key) === value) this.#unwritten.delete(key);
     }
+    this.fragile = this.#lasting && (!written || (this.fragile && this.#unwritten.size > 0));
   }
 
-  /** Every value whose key starts with `prefix`. @param {string} prefix @returns {Promise<Map<string, any>>} */
+  /**
+   * Every value whose key starts with `prefix`.
+   * @param {string} prefix @returns {Promise<Map<string, any>>}
+   */
   async list(prefix) {
-    const [keys, values] = (await this.#transact("readonly", (shelf) => {
+    const read = await this.#attempt("readonly", (shelf) => {
       const range = IDBKeyRange.bound(prefix, `${prefix}\uffff`);
       return [shelf.getAllKeys(range), shelf.getAll(range)];
-    })) ?? [[], []];
-    const found = new Map(
-      keys.map((/** @type {string} */ key, /** @type {number} */ i) => [key, values[i]]),
-    );
-    for (const [key, value] of this.#unwritten) {
-      if (value === undefined) found.delete(key);
-      else if (key.startsWith(prefix)) found.set(key, value);
+    });
+    if (read) {
+      const [keys, values] = read;
+      for (const key of this.#known.keys()) if (key.startsWith(prefix)) this.#known.delete(key);
+      for (const [i, key] of keys.entries()) this.#known.set(key, values[i]);
     }
-    return found;
+    const all = [...new Map([...this.#known, ...this.#unwritten])];
+    return new Map(all.filter(([key, value]) => key.startsWith(prefix) && value !== undefined));
   }
 
   /** @param {string} key */
@@ -64,28 +74,49 @@ export class Store {
     return (await this.list(key)).get(key);
   }
 
+  /** Safari freezes a page that is left, and its transactions then block every other page's. */
+  close() {
+    this.#database?.then(
+      (database) => database.close(),
+      () => {},
+    );
+    this.#database = undefined;
+  }
+
   /**
    * The results of some requests once they are committed, or null.
-   * @param {IDBTransactionMode} mode @param {(shelf: IDBObjectStore) => IDBRequest[]} work
-   * @returns {Promise<any[] | null>}
+   * @param {IDBTransactionMode} mode @param {Work} work @returns {Promise<any[] | null>}
    */
+  #attempt(mode, work) {
+    return new Promise((resolve) => {
+      if (!this.#lasting || this.#stuck) return resolve(null);
+      const timer = setTimeout(() => {
+        this.#stuck = true;
+        resolve(null);
+      }, PATIENCE);
+      this.#transact(mode, work)
+        .catch(() => {
+          this.close(); // A phone may cut the connection of a page in the background.
+          return this.#transact(mode, work);
+        })
+        .then(resolve, () => resolve(null))
+        .finally(() => {
+          clearTimeout(timer);
+          this.#stuck = false;
+        });
+    });
+  }
+
+  /** @param {IDBTransactionMode} mode @param {Work} work */
   async #transact(mode, work) {
-    for (let tries = this.#lasting ? 2 : 0; tries > 0; tries--) {
-      try {
-        this.#database ??= openDatabase();
-        const transaction = (await this.#database).transaction(SHELF, mode, {
-          durability: "strict",
-        });
-        const requests = work(transaction.objectStore(SHELF));
-        await new Promise((resolve, reject) => {
-          transaction.oncomplete = resolve;
-          transaction.onabort = reject;
-        });
-        return requests.map((request) => request.result);
-      } catch {
-        this.#database = undefined; // A phone may close the connection of a page in the background.
-      }
-    }
-    return null;
+    this.#database ??= openDatabase();
+    const transaction = (await this.#database).transaction(SHELF, mode, { durability: "strict" });
+    const requests = work(transaction.objectStore(SHELF));
+    transaction.commit(); // So that it ends even if this page is frozen.
+    await new Promise((resolve, reject) => {
+      transaction.oncomplete = resolve;
+      transaction.onabort = reject;
+    });
+    return requests.map((request) => request.result);
   }
 }

@@ -57,7 +57,10 @@ tabs?.addEventListener("message", ({ data: withdrawn }) => {
 outbox.onstored = () => tabs?.postMessage("");
 outbox.onwithdrawn = erase;
 addEventListener("online", () => outbox.flush());
-document.addEventListener("visibilitychange", () => outbox.refresh().then(() => outbox.flush()));
+addEventListener("pagehide", () => store.close());
+document.addEventListener("visibilitychange", () => {
+  if (!document.hidden) outbox.refresh().then(() => outbox.flush());
+});
 addEventListener("beforeunload", (event) => {
   if (store.fragile && outbox.busy) event.preventDefault();
 });

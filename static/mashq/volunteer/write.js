@@ -187,6 +187,17 @@ const actions = {
   },
 };
 
+/** By the key's place, so that an Arabic layout works too. @param {KeyboardEvent} event */
+function shortcut(event) {
+  if (byId("desk").hidden || document.querySelector("dialog[open]") || event.repeat) return;
+  const control = event.ctrlKey || event.metaKey;
+  if (event.key === "Backspace" || (control && (event.code === "KeyZ" || event.key === "z")))
+    pad.undo();
+  else if (event.key === "Enter" && !(event.target instanceof HTMLButtonElement)) next();
+  else return;
+  event.preventDefault();
+}
+
 function listen() {
   for (const [id, action] of Object.entries(actions)) {
     document.getElementById(id)?.addEventListener("click", (event) => {
@@ -197,15 +208,10 @@ function listen() {
   for (const button of document.querySelectorAll("[data-problems]")) {
     button.addEventListener("click", showProblems);
   }
-  addEventListener("keydown", (event) => {
-    if (byId("desk").hidden || document.querySelector("dialog[open]") || event.repeat) return;
-    const undo =
-      event.key === "Backspace" || (event.code === "KeyZ" && (event.ctrlKey || event.metaKey));
-    const enter = event.key === "Enter" && !document.querySelector("button:focus-visible");
-    if (undo || enter) event.preventDefault();
-    if (undo) pad.undo();
-    if (enter) next();
-  });
+  addEventListener("keydown", shortcut);
+  // Enter means Next, so a button that was clicked before must not keep the focus.
+  byId("tools").addEventListener("mousedown", (event) => event.preventDefault());
+  byId("pad").addEventListener("pointerdown", () => byId("prompt").focus());
   byId("desk").addEventListener("contextmenu", (event) => event.preventDefault());
   // Another device may have written meanwhile.
   document.addEventListener("visibilitychange", () => document.hidden || refreshPlan());
@@ -232,4 +238,4 @@ async function start() {
   keepOfflineCopy();
 }
 
-start();
+if ("showModal" in byId("menu")) start(); // Otherwise the page asks for a newer browser.
