@@ -2,7 +2,7 @@
 
 import segno
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html, json_script
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
@@ -45,10 +45,7 @@ def qr_code(url: str) -> SafeString:
 @register.simple_tag(takes_context=True)
 def tab(context: template.RequestContext, name: str, label: str, exact: bool = False) -> str:
     """A link to a section of the study, marked on its own page and, unless `exact`, below it."""
-    try:
-        url = reverse(name, args=[context["study"].pk])
-    except NoReverseMatch:
-        return ""
+    url = reverse(name, args=[context["study"].pk])
     here = context.request.path == url or (not exact and context.request.path.startswith(url))
     current = "page" if here else "false"
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)

@@ -69,7 +69,7 @@ def _send(count: int) -> None:
     try:
         broker.send(count)
     except Exception as error:
-        log.warning("The broker is not answering, so jobs will wait for it: %s", error)
+        log.warning("The broker is not answering, so jobs start a little later: %s", error)
 
 
 def cancel(row: Job) -> None:

@@ -25,25 +25,29 @@ ABANDONED_UPLOAD = 3600  # Seconds.
 
 log = logging.getLogger(__name__)
 _current: Running | None = None
+_one_at_a_time = threading.Lock()
 
 
 @broker.app.task(name=broker.TASK)  # type: ignore[untyped-decorator]
-def work() -> None:
-    """Run the next job, if there is one."""
+def work() -> bool:
+    """Run the next job, and say whether there was one."""
     global _current
-    close_old_connections()
-    try:
-        if _current := Running.claim(Worker.name_of(os.getpid())):
-            _current.execute()
-    finally:
-        _current = None
+    with _one_at_a_time:
+        close_old_connections()
+        try:
+            if _current := Running.claim(Worker.name_of(os.getpid())):
+                _current.execute()
+            return bool(_current)
+        finally:
+            _current = None
 
 
 def serve() -> None:
     """Work until the process is stopped."""
     sqlalchemy.Transport.polling_interval = 0.1  # It is refused as a transport option.
     warnings.simplefilter("ignore", SecurityWarning)  # About root; messages here carry nothing.
-    threading.Thread(target=_keep_house, daemon=True).start()
+    for chore in (_keep_house, _work_unasked):
+        threading.Thread(target=chore, daemon=True).start()
     broker.app.Worker(
         hostname=Worker.name_of(os.getpid()),
         pool="solo",
@@ -53,6 +57,17 @@ def serve() -> None:
         without_heartbeat=True,
         without_mingle=True,
     ).start()
+
+
+def _work_unasked() -> None:
+    """Take the jobs that no message announces: postponed, rescued, or queued with no broker."""
+    while True:
+        time.sleep(2 * TICK)
+        try:
+            while not _current and work():
+                pass
+        except Exception as error:
+            log.warning("The worker could not look for jobs, and will try again: %s", error)
 
 
 def _keep_house() -> None:
@@ -75,8 +90,6 @@ def _look_around() -> None:
         name=Worker.name_of(os.getpid()), defaults={"heartbeat": timezone.now()}
     )
     queue.rescue(Job.objects.filter(heartbeat__lt=silent_since()))
-    if not _current and Job.ready().exists():
-        queue.wake()  # Its message was lost, or it was postponed.
     remove_litter()
 
 

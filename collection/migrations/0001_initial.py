@@ -257,6 +257,10 @@ class Migration(migrations.Migration):
             model_name='writer',
             constraint=models.UniqueConstraint(fields=('study', 'number'), name='one_number'),
         ),
+        migrations.AddIndex(
+            model_name='sample',
+            index=models.Index(condition=models.Q(('current', True), ('excluded', False), ('forged', False)), fields=['study', 'prompt', 'writer', 'source'], name='usable_by_prompt'),
+        ),
         migrations.AddConstraint(
             model_name='sample',
             constraint=models.UniqueConstraint(fields=('writer', 'key'), name='saved_once'),

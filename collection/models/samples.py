@@ -59,6 +59,14 @@ class Sample(models.Model):
                 name="one_current_sample_per_trial",
             ),
         ]
+        indexes = [
+            # Counts of a large study are answered from these alone, without reading its rows.
+            models.Index(
+                fields=["study", "prompt", "writer", "source"],
+                condition=Q(current=True, excluded=False, forged=False),
+                name="usable_by_prompt",
+            ),
+        ]
 
     @property
     def ink(self) -> Ink:
