@@ -48,8 +48,9 @@ def annotator(study):
 @pytest.fixture
 def staff(client, researcher):
     """A Django client signed in as the researcher."""
-    client.force_login(researcher, "django.contrib.auth.backends.ModelBackend")
-    return client
+    from tests.factories import signed_in
+
+    return signed_in(researcher, client)
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 from functools import cache
 
 from django.contrib.auth.hashers import make_password
+from django.test import Client
 
 from accounts.models import User
 from annotation.standing import record_imported
@@ -25,6 +26,12 @@ def make_user(name, study=None, role=Role.RESEARCHER, **fields):
     if study:
         study.members.create(user=user, role=role)
     return user
+
+
+def signed_in(user, client=None):
+    client = client or Client()
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    return client
 
 
 def make_study(by=None, prompts=(("طاولة", 2), ("ثور", 1)), name="A study", **fields):

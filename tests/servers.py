@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import httpx
 import psutil
 import psycopg
 from django.db import connection
@@ -20,6 +21,11 @@ MASHQ = os.environ.get("MASHQ_TEST_COMMAND") or str(Path(sys.executable).with_na
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def wait_for(condition, seconds=90):
@@ -109,6 +115,11 @@ class Server:
     @property
     def output(self):
         return self.log.read_text(encoding="utf-8")
+
+    def client(self, token):
+        return httpx.Client(
+            base_url=self.url, headers={"Authorization": f"Token {token}"}, timeout=60
+        )
 
     def children(self, command=None):
         """The processes under `serve`; with `command`, only its "web" or "worker" ones."""

@@ -1,9 +1,9 @@
 import shutil
 
 import pytest
-from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
+from tests.factories import signed_in
 from tests.servers import Server, site_environment
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -49,9 +49,7 @@ def new_page(browser):
         context.on("console", note)
         contexts.append(context)
         if user:
-            client = Client()
-            client.force_login(user, "django.contrib.auth.backends.ModelBackend")
-            session = client.cookies["sessionid"].value
+            session = signed_in(user).cookies["sessionid"].value
             context.add_cookies([{"name": "sessionid", "value": session, "url": server.url}])
         return context.new_page()
 

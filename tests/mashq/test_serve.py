@@ -8,7 +8,7 @@ import pytest
 
 from mashq import lan
 from tests.factories import PASSWORD
-from tests.servers import Server, refused, running, succeed, wait_for
+from tests.servers import Server, listening, refused, running, succeed, wait_for
 
 
 def workers(server):
@@ -75,11 +75,6 @@ def test_lan_serves_https_and_prints_a_qr_code(new_server, study):
         verify=ssl._create_unverified_context(),
     )
     assert page.status_code == 200
-
-
-def listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def test_a_public_url_makes_links_cookies_and_origins_right(tmp_path, new_site):

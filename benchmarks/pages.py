@@ -1,0 +1,99 @@
+"""Every page and endpoint at 200,000 samples: `python -m benchmarks.pages [FOLDER]`.
+
+It prints the slowest, by median time over HTTP against a real `mashq serve`. The site is built in
+FOLDER and used again if it is there; by default it is thrown away.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from statistics import median
+
+import django
+import httpx
+
+ROUNDS, SHOWN = 5, 25
+GALLERY = "page=4000 writer=1500 text=ثور pointer=pen device=3 state=untagged state=excluded"
+QUERIES = {
+    "analysis:gallery": GALLERY.split(),
+    "api:samples": ["page=1900", *GALLERY.split()[1:]],
+    "studies:writers": ["page=40", "q=1234-5678"],
+}
+
+
+def arguments(owner):
+    """A value for each name in the access rules, with every job that a page needs finished."""
+    from analysis.datasets import exporting, figures
+    from analysis.datasets.models import Export
+    from analysis.evaluation import runs
+    from analysis.methods.options import Options
+    from collection.writers import reissue_link
+    from tests.factories import run_jobs
+
+    study = owner.memberships.get().study
+    if not study.runs.exists():
+        figures.current(study)
+        exporting.start(Export(study=study, format="jsonl"), owner)
+        runs.start(study, Options(methods=("dad-fine",), prompts=("طاولة",)))
+        run_jobs()
+    export = study.exports.get()
+    return {
+        "study_id": study.pk,
+        "join_token": study.join_token,
+        "link": reissue_link(study.writers.get(number=1500), owner),
+        "number": 1500,
+        "prompt": study.prompts.last().pk,
+        "sample": study.samples.filter(writer__number=500).last().pk,
+        "export": export.pk,
+        "job": export.job_id,
+        "run": study.runs.get().pk,
+        "method": "dad-fine",
+        "mistake": 1,
+    }
+
+
+def paths(values):
+    from django.urls import reverse
+
+    from tests.access.rules import RULES
+
+    for name, rule in RULES.items():
+        if set(rule.arguments) <= set(values):
+            path = reverse(name, args=[values[part] for part in rule.arguments])
+            yield from (path, *(f"{path}?{query}" for query in QUERIES.get(name, [])))
+
+
+def milliseconds(client, path):
+    """Until the response begins, which for a page is when all of it has been made."""
+    start = time.perf_counter()
+    with client.stream("GET", path) as response:
+        return 1000 * (time.perf_counter() - start) if response.is_success else None
+
+
+def main(folder):
+    os.environ.update(MASHQ_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="mashq.settings")
+    django.setup()
+    from benchmarks import large
+    from tests.factories import signed_in
+    from tests.servers import Server
+
+    owner = large.owner()
+    values, cookies = arguments(owner), {"sessionid": signed_in(owner).cookies["sessionid"].value}
+    with (
+        Server(folder, "--workers", "0") as server,
+        httpx.Client(base_url=server.url, cookies=cookies, timeout=60) as client,
+    ):
+        times = {
+            path: median(milliseconds(client, path) for _ in range(ROUNDS))
+            for path in paths(values)
+            if milliseconds(client, path)
+        }
+    for path in sorted(times, key=times.get, reverse=True)[:SHOWN]:
+        print(f"{times[path]:7.1f} ms  {path}")
+    print(f"{len(times)} addresses; median {median(times.values()):.1f} ms")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(sys.argv[1] if len(sys.argv) > 1 else scratch)

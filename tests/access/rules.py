@@ -1,0 +1,69 @@
+"""Who may use every URL. A URL with no rule here fails the tests.
+
+Each rule gives the audience, and names the attributes of `Lab` that fill in the URL.
+"""
+
+from typing import NamedTuple
+
+ANYONE = {"stranger", "writer", "annotator", "outsider", "owner"}
+STAFF = {"annotator", "outsider", "owner"}  # An outsider is another study's researcher.
+RESEARCHERS = {"outsider", "owner"}
+MEMBERS = {"annotator", "owner"}
+OWNER = {"owner"}
+AT_THE_KIOSK = {"writer"}
+
+
+class Rule(NamedTuple):
+    audience: set[str]
+    arguments: list[str]
+    secret: bool = False  # Its last argument is all that opens it.
+
+
+def _rules(audience, arguments, prefix, names, secret=False):
+    return {prefix + name: Rule(audience, arguments.split(), secret) for name in names.split()}
+
+
+RULES = {
+    **_rules(ANYONE, "", "", "healthz language accounts:sign-in accounts:sign-out"),
+    **_rules(ANYONE, "", "", "api:schema api:docs volunteer:service-worker"),
+    **_rules(ANYONE, "setup_token", "accounts:", "setup", secret=True),
+    **_rules(ANYONE, "reset_user reset_token", "accounts:", "reset"),
+    **_rules(ANYONE, "invitation", "studies:", "invitation", secret=True),
+    **_rules(ANYONE, "join_token", "volunteer:", "join", secret=True),
+    **_rules(ANYONE, "link", "volunteer:", "write about plan data download withdraw", secret=True),
+    **_rules(ANYONE, "writer_id signature", "volunteer:", "upload", secret=True),
+    **_rules(AT_THE_KIOSK, "", "volunteer:kiosk-", "write about plan data withdraw"),
+    **_rules(STAFF, "", "", "home api:studies studies:preview-prompts"),
+    **_rules(STAFF, "", "accounts:", "account password revoke-token"),
+    **_rules(RESEARCHERS, "", "studies:", "new"),
+    **_rules(OWNER, "", "accounts:", "people"),
+    **_rules(MEMBERS, "study_id", "annotation:", "home tag take save check"),
+    **_rules(MEMBERS, "study_id sample", "annotation:", "correct"),
+    **_rules(OWNER, "study_id", "annotation:", "policy disputes"),
+    **_rules(OWNER, "study_id sample", "annotation:", "history decide"),
+    **_rules(OWNER, "study_id", "volunteer:", "preview preview-write preview-about kiosk"),
+    **_rules(OWNER, "study_id", "studies:", "state prompts add-prompts writers invite-writers"),
+    **_rules(OWNER, "study_id", "studies:", "removed settings consent consent-log protocol"),
+    **_rules(OWNER, "study_id", "studies:", "record team delete"),
+    **_rules(OWNER, "study_id job", "", "studies:cancel-job api:job api:job-cancel"),
+    **_rules(OWNER, "study_id prompt", "", "studies:prompt api:prompt"),
+    **_rules(OWNER, "study_id number", "", "studies:writer api:writer"),
+    **_rules(OWNER, "study_id member", "studies:", "role"),
+    **_rules(OWNER, "study_id", "analysis:", "overview gallery"),
+    **_rules(OWNER, "study_id sample", "", "analysis:sample evaluation:steps api:sample"),
+    **_rules(OWNER, "study_id", "datasets:", "statistics imports exports forecast"),
+    **_rules(OWNER, "study_id table", "", "datasets:statistics-table api:statistics-table"),
+    **_rules(OWNER, "study_id upload", "datasets:", "import discard"),
+    **_rules(OWNER, "study_id export", "datasets:", "download removed rebuild delete"),
+    **_rules(OWNER, "study_id", "evaluation:", "home estimate start compare"),
+    **_rules(OWNER, "study_id run", "evaluation:", "run repeat delete"),
+    **_rules(OWNER, "study_id run file", "", "evaluation:file api:evaluation-file"),
+    **_rules(OWNER, "study_id run method", "evaluation:", "mistakes"),
+    **_rules(OWNER, "study_id run method mistake", "evaluation:", "mistake"),
+    **_rules(OWNER, "study_id", "api:", "study prompts writers jobs samples statistics"),
+    **_rules(OWNER, "study_id", "api:", "imports exports export-forecast"),
+    **_rules(OWNER, "study_id", "api:", "evaluations evaluation-readiness"),
+    **_rules(OWNER, "study_id upload", "api:", "import import-confirm"),
+    **_rules(OWNER, "study_id export", "api:", "export export-file export-removed export-rebuild"),
+    **_rules(OWNER, "study_id run", "api:", "evaluation evaluation-repeat"),
+}
