@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 import { ask, outbox, store, visit } from "./visit.js";
 
-const [IDLE, GRACE] = [4 * 60_000, 30_000];
+const [IDLE, IDLE_WHEN_DONE, GRACE] = [4 * 60_000, 30_000, 30_000];
 
 /** Works with no network: from its first line, nothing of this writer can be opened. */
 async function handOver() {
@@ -29,9 +29,10 @@ function watchForIdleness() {
   let lastActive = Date.now();
   const check = () => {
     if (byId("visit").hidden) return;
-    const idle = Date.now() - lastActive;
-    if (idle > IDLE + GRACE) handOver();
-    else if (idle > IDLE && !warning.open) warning.showModal();
+    const done = document.querySelector("#finish:not([hidden]), #sending:not([hidden])");
+    const overdue = Date.now() - lastActive - (done ? IDLE_WHEN_DONE : IDLE);
+    if (overdue > GRACE) handOver();
+    else if (overdue > 0 && !warning.open) warning.showModal();
   };
   setInterval(check, 1000);
   for (const name of ["pointerdown", "keydown", "resting"]) {

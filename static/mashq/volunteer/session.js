@@ -85,6 +85,11 @@ export class Session {
     return this.notes.rewriting ? this.notes.last : this.standing.ahead[0];
   }
 
+  /** @param {object} facts Of the device, from the warm-up. */
+  beginSitting(facts) {
+    this.note({ warmUp: { sitting: this.plan.sitting, facts }, last: undefined, rewriting: false });
+  }
+
   /** @param {Screen} screen */
   skip({ id }) {
     const { rewriting, skipped } = this.notes;

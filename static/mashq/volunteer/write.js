@@ -57,7 +57,8 @@ function renderDesk(screen) {
   desk.showTask(warmedUp ? screen : warmUpStep);
   if (!warmedUp) setText(byId("count"), say("warm-up"));
   setText(byId("hint"), warmedUp ? desk.hintFor(screen, !!notes.rewriting) : say("practice"));
-  showText(byId("placeholder"), pad.empty && !rest && desk.invitation(screen, setup.pointers));
+  const tools = touchIsPalm() ? ["pen"] : setup.pointers;
+  showText(byId("placeholder"), pad.empty && !rest && desk.invitation(screen, tools));
   byId("use-finger").hidden = !(touchIsPalm() && setup.pointers.includes("touch"));
   byId("rest").hidden = !rest;
   setText(byId("seconds"), String(rest));
@@ -129,7 +130,7 @@ function warmUp() {
   } else {
     const line = pad.empty ? undefined : lineFacts(strokes);
     const facts = { ...deviceFacts(), dots: threeDots, ...line };
-    session.note({ warmUp: { sitting: session.plan.sitting, facts }, last: undefined });
+    session.beginSitting(facts);
     if (line?.rate) desk.toast(say(line.pressure ? "ready-pressure" : "ready", line));
   }
   turnPage();
@@ -187,12 +188,12 @@ const actions = {
   },
 };
 
-/** By the key's place, so that an Arabic layout works too. @param {KeyboardEvent} event */
+/** @param {KeyboardEvent} event */
 function shortcut(event) {
   if (byId("desk").hidden || document.querySelector("dialog[open]") || event.repeat) return;
   const control = event.ctrlKey || event.metaKey;
-  if (event.key === "Backspace" || (control && (event.code === "KeyZ" || event.key === "z")))
-    pad.undo();
+  const z = event.code === "KeyZ" || event.key === "z"; // An Arabic layout has only the place.
+  if (event.key === "Backspace" || (control && z)) pad.undo();
   else if (event.key === "Enter" && !(event.target instanceof HTMLButtonElement)) next();
   else return;
   event.preventDefault();
