@@ -19,16 +19,24 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in (*FILE_COMMANDS, *SITE_COMMANDS, "web"):
             if cmd_name in SITE_COMMANDS:
-                import_module("django").setup()
+                _start_django()
             module = "import_" if cmd_name == "import" else cmd_name
             command: click.Command = import_module(f"mashq.commands.{module}").command
             return command
         return _django_command(cmd_name)
 
 
+def _start_django() -> None:
+    try:
+        import_module("mashq.settings")
+    except ValueError as error:
+        raise InputError(f"a MASHQ_ environment variable has a bad value: {error}") from None
+    import_module("django").setup()
+
+
 def _django_command(name: str) -> click.Command | None:
     """Django's own commands, such as `check --deploy`, pass straight through."""
-    import_module("django").setup()
+    _start_django()
     management = import_module("django.core.management")
     if name not in management.get_commands():
         return None

@@ -19,7 +19,8 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop 
 def _clean_slate():
     yield
     translation.deactivate()
-    shutil.rmtree(django_settings.MEDIA_ROOT, ignore_errors=True)
+    for folder in (django_settings.MEDIA_ROOT, django_settings.BACKUP_DIR):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Every URL, as a stranger, another writer, an annotator, another study's researcher and the owner."""
+"""Every URL, as a stranger, another writer, an annotator, an outside researcher and the owner."""
 
 import csv
 import io

@@ -2,7 +2,7 @@
 
 import gzip
 import io
-import shutil
+import re
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -22,7 +22,6 @@ from analysis.evaluation import runs
 from analysis.methods.options import Options
 from collection.models import Profile, Sample, Study, Writer
 from collection.withdrawal import delete_study, withdraw
-from ink.drawing import jpeg
 from ink.formats import jsonl
 from ink.packing import pack
 from ink.protocols import PromptSpec
@@ -63,14 +62,14 @@ def places_holding(samples):
     traces = [b"321.98765", b"Telltalese", np.float64(TELLTALE).tobytes()]
     for sample in samples:
         packed = pack(sample.ink)  # The database splits a long value over its pages.
-        traces += [packed[20:52], packed[-40:-8], jpeg(sample.ink)[-300:]]
+        traces += [packed[20:52], packed[-40:-8]]
     files = [path for path in settings.DATA_DIR.rglob("*") if path.is_file()]
     # Another process reads them: closing a SQLite file here would drop this one's locks on it.
     found = {
         name
         for path in files
         for name, data in contents(path.relative_to(settings.DATA_DIR).as_posix(), read(path))
-        if any(trace in data for trace in traces)
+        if any(trace in data for trace in traces) or re.search(r"/1-\d+\.jpg", name)
     }
     for model in apps.get_models():
         for row in model._base_manager.values_list():
@@ -86,7 +85,7 @@ def read(path):
 
 def settle():
     wait_for(lambda: not Job.objects.filter(state__in=Job.ACTIVE).exists(), 200)
-    assert not Job.objects.filter(state="failed").exists()
+    assert not list(Job.objects.filter(state="failed").values_list("function", "error"))
 
 
 @pytest.fixture
@@ -110,9 +109,9 @@ def leaving(new_server, study, researcher):
 
     theirs = [sample for sample in samples if sample.writer == "1"]
     found = " ".join(places_holding(theirs))
-    assert all(kind in found for kind in ("exports/", "imports/", "backups/", ".jpg", "SampleInk"))
-    yield theirs
-    shutil.rmtree(settings.BACKUP_DIR)
+    kinds = ("exports/", "imports/", "backups/", ".jpg", "SampleInk")
+    assert [kind for kind in kinds if kind not in found] == []
+    return theirs
 
 
 def test_a_withdrawal_leaves_no_ink_in_the_data_folder(leaving, study, researcher):

@@ -46,7 +46,7 @@ def test_a_full_disk_fails_visibly_acknowledges_nothing_and_passes(disk, new_sit
     formats.write(simulate([PromptSpec("طاولة", 20)], 20), tmp_path / "ink.jsonl", "jsonl")
     succeed("import", "study", tmp_path / "ink.jsonl", env=site)
     token, address = succeed("shell", "-v0", "-c", SETUP, env=site).split()
-    body = UPLOAD | {"strokes": [dict.fromkeys("xy", [n**0.5 for n in range(100_000)])]}
+    body = UPLOAD | {"strokes": [{"x": [n**0.5 for n in range(100_000)], "y": [0] * 100_000}]}
 
     with Server(tmp_path, "--workers", "1", env=site) as server, server.client(token) as api:
 

@@ -113,7 +113,7 @@ def test_a_sweep_resumes_after_a_power_cut_with_the_same_result(serve, ended, st
     run.refresh_from_db()
     undisturbed.refresh_from_db()
     (result,), (expected,) = run.report["results"], undisturbed.report["results"]
-    assert (result["sweep"], result["accuracy"]) == (expected["sweep"], expected["accuracy"])
+    assert (result["cells"], result["accuracy"]) == (expected["cells"], expected["accuracy"])
 
 
 def test_a_job_whose_worker_keeps_dying_fails_visibly(serve, ended, staff, study, researcher):
