@@ -77,6 +77,7 @@ def sweeps():
     study, found = study_of(200), []
     for count in 1, 2:
         with workers(count, threads=1) as processes:
+            timed(study, processes, sweep="quick")  # Leaves imports out of the timing.
             seconds, _, report = timed(study, processes, sweep="full")
         found.append((seconds, report["results"][0]["cells"]))
         print(f"Full sweep, workers {count}: {seconds:.1f} s", flush=True)

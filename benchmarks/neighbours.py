@@ -9,35 +9,26 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-from sklearn.neighbors import KNeighborsClassifier
 
 from analysis.methods.cohorts import TRAIN_ONLY
 from analysis.methods.evaluate import evaluate
 from analysis.methods.papers import dad_points
 from ink.protocols import DAD
 from ink.simulation import simulate
-
-PLAIN = {
-    "dad-fine": KNeighborsClassifier(1),
-    "dad-medium": KNeighborsClassifier(10),
-    "dad-coarse": KNeighborsClassifier(100),
-    "dad-cosine": KNeighborsClassifier(10, metric="cosine"),
-    "dad-cubic": KNeighborsClassifier(10, p=3),
-    "dad-weighted": KNeighborsClassifier(10, weights=lambda distances: 1 / distances**2),
-}
+from tests.analysis.references import PLAIN_DAD
 
 
 def main():
     samples = [replace(s, group=None) for s in islice(simulate(DAD[1:], 100), 9000)]
     evaluate(samples[:1000], ["dad-cubic"], task="text")  # Compiles the kernel, once ever.
     start = time.perf_counter()
-    evaluation = evaluate(samples, list(PLAIN), task="text", protocol="paper")
+    evaluation = evaluate(samples, list(PLAIN_DAD), task="text", protocol="paper")
     ours, theirs = time.perf_counter() - start, 0
 
     experiment = evaluation.scores[0].experiment
     X = np.array([dad_points(samples[row].ink, 100).ravel() for row in experiment.cohort.rows])
     y, trained, tested = experiment.cohort.labels, *(experiment.folds == f for f in (TRAIN_ONLY, 0))
-    for (name, model), score in zip(PLAIN.items(), evaluation.scores, strict=True):
+    for (name, model), score in zip(PLAIN_DAD.items(), evaluation.scores, strict=True):
         start = time.perf_counter()
         predicted = model.fit(X[trained], y[trained]).predict(X[tested])
         theirs += (taken := time.perf_counter() - start)

@@ -2,7 +2,6 @@ from typing import Any
 
 from django import forms
 from django.utils.html import format_html
-from django.utils.translation import gettext as translate
 from django.utils.translation import gettext_lazy as _
 
 from analysis.evaluation import sources
@@ -90,8 +89,8 @@ class RunForm(PreprocessingForm):
         label = '<span><bdi class="unbroken">{}</bdi> <span class="help">{}</span></span>'
         choices = {
             "methods": [
-                (name, format_html(label, name, translate(method.description)))
-                for name, method in catalogue.METHODS.items()
+                (name, format_html(label, name, _(description)))
+                for name, description in wording.DESCRIPTIONS.items()
             ],
             "prompts": [(p.text, prompt(p.text)) for p in readiness.prompts[:MOST_PROMPTS]],
             "export": [

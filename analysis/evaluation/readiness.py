@@ -44,8 +44,8 @@ class Readiness:
         texts = dict(self.study.prompts.values_list("pk", "text"))
         totals = self._samples.values_list("prompt").annotate(n=Count("*"))
         found = {pk: PromptCounts(texts[pk], count) for pk, count in totals if pk in texts}
-        pairs = self._samples.values_list("writer", "prompt").annotate(n=Count("*"))
-        for writer, prompt, count in pairs.filter(n__gt=1):
+        pairs = self._samples.values_list("prompt", "writer").annotate(n=Count("*"))
+        for prompt, writer, count in pairs.filter(n__gt=1):
             if prompt in found:
                 found[prompt].repeaters.add(writer)
                 found[prompt].repeats += count

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from analysis.datasets.exporting import holds_withdrawn
@@ -14,11 +15,17 @@ from ink.errors import InputError
 from ink.sample import Sample
 from jobs.running import Running
 
+STRETCH = 10_000
+
 
 def exports(study: Study) -> dict[int, str]:
     """The names of the exports that can be evaluated, by primary key, the latest first."""
-    ready = study.exports.exclude(file="").only("study", "name", "version", "format")
-    return {export.pk: _name(export) for export in ready.order_by("-pk")}
+    return {export.pk: _name(export) for export in _built(study).defer("members", "removed")}
+
+
+def _built(study: Study) -> QuerySet[Export]:
+    built = Export.objects.filter(study=study).exclude(file="")
+    return built.select_related("study").order_by("-pk")
 
 
 def _name(export: Export) -> str:
@@ -26,7 +33,7 @@ def _name(export: Export) -> str:
 
 
 def _export(study: Study, pk: int) -> Export:
-    export = study.exports.exclude(file="").filter(pk=pk).first()
+    export = _built(study).filter(pk=pk).first()
     if not export or holds_withdrawn(export) or not export.path.exists():
         raise InputError(_("That export is not finished, or has been erased."))
     return export
@@ -36,11 +43,23 @@ def export_name(study: Study, pk: int) -> str:
     return _name(_export(study, pk))
 
 
-def samples_of(run: Run, running: Running) -> Iterator[Sample]:
-    if run.export_id is not None:  # The file itself, so that whoever holds it gets these numbers.
-        export = _export(run.study, run.export_id)
-        return running.track(formats.read(export.path), export.n_samples)
+def stretches(run: Run) -> list[list[int]]:
+    """The study's samples by primary key, a few seconds' reading to each list.
+
+    An export is one stretch, with no keys. Keeping a prompt together lets its parts load less.
+    """
+    if run.export_id is not None:
+        return [[]]
     samples = run.study.samples.usable().order_by("prompt", "pk")
     if run.options["prompts"] and not run.options["cut_digits"]:
         samples = samples.filter(prompt__text__in=run.options["prompts"])
-    return running.track((sample for _pk, sample in stream(samples)), samples.count())
+    pks = list(samples.values_list("pk", flat=True))
+    return [pks[start : start + STRETCH] for start in range(0, len(pks), STRETCH)] or [[]]
+
+
+def samples_of(run: Run, pks: list[int], running: Running) -> Iterator[Sample]:
+    if run.export_id is not None:  # The file itself, so that whoever holds it gets these numbers.
+        export = _export(run.study, run.export_id)
+        return running.track(formats.read(export.path), export.n_samples)
+    samples = run.study.samples.filter(pk__in=pks).order_by("prompt", "pk")
+    return running.track((sample for _pk, sample in stream(samples)), len(pks))

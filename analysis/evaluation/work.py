@@ -1,4 +1,4 @@
-"""A run as jobs: `begin` plans, each stage's parts go to the workers in batches, `advance` follows.
+"""A run as jobs: read the samples in stretches, plan, then do each stage's parts in batches.
 
 The web server imports this module to queue `begin`, so the methods are imported by the jobs.
 """
@@ -11,6 +11,8 @@ from django.conf import settings
 from analysis.evaluation import details, sources
 from analysis.evaluation.models import Run
 from analysis.evaluation.store import JobStore, move_in
+from analysis.methods import catalogue
+from analysis.methods.intake import take_in
 from analysis.methods.options import Options
 from jobs.queue import job
 from jobs.running import ClaimLost, Later, Running
@@ -24,15 +26,33 @@ BATCH_SECONDS = 3.0  # For each thread. Longer batches waste less; shorter ones 
 
 @job
 def begin(running: Running, evaluation: int) -> None:
+    store = JobStore(running)
+    store["stretches"] = stretches = sources.stretches(_run(evaluation))
+    store.share()
+    calls = [{"evaluation": evaluation, "stretch": number} for number in range(len(stretches))]
+    running.split(read_stretch, calls, then=plan_stages)
+
+
+@job
+def read_stretch(running: Running, evaluation: int, stretch: int) -> int:
+    run, store = _run(evaluation), JobStore(running)
+    samples = sources.samples_of(run, store["stretches"][stretch], running)
+    store[f"intake-{stretch}"] = take_in(samples, Options(**run.options), store, stretch)
+    store.share()
+    return stretch
+
+
+@job
+def plan_stages(running: Running, evaluation: int) -> None:
     from analysis.methods.plan import make_plan
 
     run, store = _run(evaluation), JobStore(running)
-    plan = make_plan(sources.samples_of(run, running), Options(**run.options), store)
-    store["plan"] = plan
+    options = Options(**run.options)
+    intakes = [store.read(f"intake-{stretch}") for stretch in running.results()]
+    store["plan"] = plan = make_plan(intakes, options, catalogue.chosen(options))
     with running.holding():
         run.writers = sorted({int(record.writer) for record in plan.records})
         run.save(update_fields=["writers"])
-    store.share()
     _start_stage(running, run, store, plan, [])
 
 
@@ -81,7 +101,7 @@ def _start_stage(
     from analysis.methods import stages
 
     stage = len(counts)
-    batches = _batched(stages.parts_of(plan, stage, _outcomes(store, counts), store))
+    batches = _batched(stages.parts_of(plan, stage, _outcomes(store, counts)))
     store[f"stage-{stage}"] = {"batches": batches, "counts": counts}
     store.share()
     names = {0: Run.Stage.PREPARING, stages.count(plan) - 1: Run.Stage.TESTING}

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from analysis.methods.options import Options, check_choice
 from ink.errors import InputError
 from ink.language import gettext as _
-from ink.language import gettext_noop as noop
 
 SHARED, TEN_FOLDS, LEAVE_ONE_OUT = "5-fold", "10-fold", "leave-one-out"
 HOLDOUT, SITTINGS, ENROLMENT = "holdout", "sittings", "enrolment"
@@ -25,7 +24,6 @@ SWEEP_GRIDS = {"quick": QUICK_ROUNDS * ROUND_GRIDS, "full": len(SIDES) ** 2}
 class Method:
     name: str
     input: str  # A key of `inputs.INPUTS`, or "grid".
-    description: str = ""
     paper: str = ""  # "ahwdb" or "dad".
     paper_split: str = SHARED
     published: Mapping[str, float] = field(default_factory=dict)  # On the paper's own data.
@@ -48,38 +46,31 @@ class Method:
         return f"mashq-{task}" if name == "mashq" else name
 
 
-def _ahwdb(name: str, input: str, split: str, first: float, second: float, text: str) -> Method:
-    return Method(f"ahwdb-{name}", input, text, "ahwdb", split, {"AHWDB1": first, "AHWDB2": second})
+def _ahwdb(name: str, input: str, split: str, first: float, second: float) -> Method:
+    return Method(f"ahwdb-{name}", input, "ahwdb", split, {"AHWDB1": first, "AHWDB2": second})
 
 
-def _dad(name: str, k: int, first: float, second: float, text: str) -> Method:
-    published = {"DAD 1": first, "DAD 2": second}
-    return Method(f"dad-{name}", "resampled", text, "dad", HOLDOUT, published, k)
+def _dad(name: str, k: int, first: float, second: float) -> Method:
+    return Method(f"dad-{name}", "resampled", "dad", HOLDOUT, {"DAD 1": first, "DAD 2": second}, k)
 
 
-# fmt: off
-METHODS = {method.name: method for method in (
-    Method("mashq", "mashq",
-           noop("a discriminant on whole-sample measurements, fused with DTW on the pen's motion")),
-    _ahwdb("dtw", "levelled", LEAVE_ONE_OUT, 0.7375, 0.7535,
-           noop("the nearest neighbour by DTW with Manhattan cost")),
-    _ahwdb("svm", "grid", TEN_FOLDS, 0.7235, 0.8135,
-           noop("a linear SVM on a binary grid, one against one with C = 1")),
-    _ahwdb("ann", "grid", TEN_FOLDS, 0.6980, 0.7825,
-           noop("a network with one sigmoid layer on a binary grid")),
-    _ahwdb("forest", "grid", TEN_FOLDS, 0.6120, 0.6735,
-           noop("a random forest of 100 trees on a binary grid")),
-    _ahwdb("knn", "grid", LEAVE_ONE_OUT, 0.6690, 0.7490,
-           noop("the nearest binary grid by Euclidean distance")),
-    _dad("fine", 1, 0.864, 0.994, noop("1 neighbour by Euclidean distance")),
-    _dad("medium", 10, 0.850, 0.989, noop("10 neighbours by Euclidean distance")),
-    _dad("coarse", 100, 0.732, 0.960, noop("100 neighbours by Euclidean distance")),
-    _dad("cosine", 10, 0.854, 0.989, noop("10 neighbours by cosine distance")),
-    _dad("cubic", 10, 0.842, 0.987, noop("10 neighbours by Minkowski distance with p = 3")),
-    _dad("weighted", 10, 0.862, 0.991,
-         noop("10 neighbours by Euclidean distance, weighted by its inverse square")),
-)}
-# fmt: on
+METHODS = {
+    method.name: method
+    for method in (
+        Method("mashq", "mashq"),
+        _ahwdb("dtw", "levelled", LEAVE_ONE_OUT, 0.7375, 0.7535),
+        _ahwdb("svm", "grid", TEN_FOLDS, 0.7235, 0.8135),
+        _ahwdb("ann", "grid", TEN_FOLDS, 0.6980, 0.7825),
+        _ahwdb("forest", "grid", TEN_FOLDS, 0.6120, 0.6735),
+        _ahwdb("knn", "grid", LEAVE_ONE_OUT, 0.6690, 0.7490),
+        _dad("fine", 1, 0.864, 0.994),
+        _dad("medium", 10, 0.850, 0.989),
+        _dad("coarse", 100, 0.732, 0.960),
+        _dad("cosine", 10, 0.854, 0.989),
+        _dad("cubic", 10, 0.842, 0.987),
+        _dad("weighted", 10, 0.862, 0.991),
+    )
+}
 DEVICE = Method("device", "device")  # The baseline that sees no handwriting.
 
 

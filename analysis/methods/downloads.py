@@ -9,7 +9,7 @@ from analysis.methods import tables
 from analysis.methods.figures import figures
 from analysis.methods.paragraph import paragraph
 from analysis.methods.wording import Json
-from ink.formats.tables import CsvWriter
+from ink.formats.tables import CsvWriter, csv_bytes
 
 if TYPE_CHECKING:
     from analysis.methods.merging import Evaluation
@@ -37,6 +37,12 @@ def write_predictions(evaluation: "Evaluation", file: IO[bytes], *, brief: bool 
             row += p.sample.writer, p.sample.text, p.split, p.fold, p.claimed, round(p.score, 6)
             row += (p.nearest.id, p.nearest.writer) if p.nearest else ("", "")
         table.add(row)
+
+
+def holds_predictions(path: Path) -> bool:
+    """Whether a file is empty or an earlier run's predictions, which a new run may replace."""
+    with path.open("rb") as file:
+        return file.readline(100) in (b"", csv_bytes(_BRIEF, []))
 
 
 def write_folder(evaluation: "Evaluation", folder: Path) -> None:

@@ -11,7 +11,8 @@ from sklearn.base import clone
 from tqdm import tqdm
 
 from analysis.methods import stages
-from analysis.methods.catalogue import DEVICE, METHODS, OWN_INPUTS, Method
+from analysis.methods.catalogue import DEVICE, METHODS, OWN_INPUTS, Method, chosen
+from analysis.methods.intake import take_in
 from analysis.methods.merging import Evaluation, merge
 from analysis.methods.options import Options, check_choice
 from analysis.methods.parts import Done
@@ -32,12 +33,15 @@ def evaluate(
     """Run `methods`, by name or from `own_method`. `options` are the fields of `Options`."""
     own = [method for method in methods if isinstance(method, Method)]
     names = tuple(method if isinstance(method, str) else method.name for method in methods)
+    settings = Options(methods=names, **options)
+    checked = chosen(settings, own)
     store: dict[str, Any] = {}
-    plan = make_plan(samples, Options(methods=names, **options), store, own)
-    outcomes: list[Done] = []
     quiet = None if progress else True  # None shows progress on a terminal only.
+    reading = tqdm(samples, "Reading", unit=" samples", leave=False, disable=quiet, delay=1)
+    plan = make_plan([take_in(reading, settings, store)], settings, checked)
+    outcomes: list[Done] = []
     for stage in range(count := stages.count(plan)):
-        parts = stages.parts_of(plan, stage, outcomes, store)
+        parts = stages.parts_of(plan, stage, outcomes)
         running = stages.run_parts(parts, store, threads or min(8, cpu_count()))
         title = f"Stage {stage + 1} of {count}"
         outcomes += tqdm(running, title, len(parts), leave=False, disable=quiet, delay=1)

@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from analysis.methods.arrays import Array, Floats, Ints
 from analysis.methods.catalogue import Method
 from analysis.methods.classifier import MashqClassifier
+from analysis.methods.motion import HABIT_CHANNELS, SHAPE_CHANNELS
 from analysis.methods.neighbours import Neighbours
 from analysis.methods.options import Options
 
@@ -34,7 +35,7 @@ def fitted(method: Method, options: Options, X: Array, y: Ints) -> Any:
     if method.paper == "dad":
         metric = {"dad-cosine": "cosine", "dad-cubic": "cubic"}.get(method.name, "euclidean")
         return Neighbours(method.k, metric, weighted=method.name == "dad-weighted").fit(X, y)
-    return MashqClassifier(channels=5 if options.task == "text" else 14).fit(X, y)
+    return MashqClassifier(SHAPE_CHANNELS if options.task == "text" else HABIT_CHANNELS).fit(X, y)
 
 
 def _grid_learner(name: str, hidden: int, seed: int) -> Any:

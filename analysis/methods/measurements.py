@@ -3,23 +3,17 @@
 import numpy as np
 
 from analysis.methods.arrays import Floats
-from analysis.methods.motion import TINY, Motion, Trace, running, shape_signals
+from analysis.methods.motion import TINY, Motion, Trace, running
 
 _COMPASS = np.exp(1j * np.arange(12) * np.pi / 6)
 _ZONES = np.linspace(-1.7, 1.7, 5)  # Centres of the picture's cells, in standard deviations.
 
 
-def habits(motion: Motion, path: Trace) -> Floats:
-    """What tells writers apart. `path` is the motion, even in space."""
+def habits(motion: Motion) -> Floats:
+    """What tells writers apart."""
+    path = motion.in_space()
     groups = _extent(motion, path), _timing(motion, path), _pressure(motion), _outline(motion, path)
     return _settled(np.concatenate(groups))
-
-
-def shapes(motion: Motion, path: Trace) -> Floats:
-    """What tells words apart."""
-
-    course = shape_signals(path).reshape(16, -1, 5).mean(axis=1).ravel()
-    return _settled(np.concatenate([_outline(motion, path), course, _picture(motion)]))
 
 
 def _settled(values: Floats) -> Floats:
@@ -53,12 +47,10 @@ def _timing(motion: Motion, path: Trace) -> Floats:
     pace = _length(motion) / motion.pen_time
     set_off, arrived = clock[np.searchsorted(distance, distance[-1] * np.array([0.03, 0.97]))]
     pauses = dt[lifted].sum()
+    first_end = motion.starts[1] - 1 if lifted.any() else -1
     durations = [
         *(motion.pen_time, clock[-1], pauses / max(1, lifted.sum()) + 30),
-        *(
-            clock[np.append(motion.starts[1:], len(clock))[0] - 1],
-            clock[-1] - clock[motion.starts[-1]],
-        ),
+        *(clock[first_end], clock[-1] - clock[motion.starts[-1]]),
         *(set_off, clock[-1] - arrived, dt[down & (ds == 0)].sum(), dt[0], dt[-1]),
     ]
     speed = ds / dt / pace
@@ -113,10 +105,10 @@ def _outline(motion: Motion, path: Trace) -> Floats:
     )
 
 
-def _picture(motion: Motion) -> Floats:
-    """A blurred 5×5 map of the ink for each of 8 directions, and one of the dots.
+def shapes(motion: Motion) -> Floats:
+    """What tells texts apart: blurred 5×5 maps of 8 directions, 4 orientations and the dots.
 
-    It is blind to the order of the strokes, which the warped signals are not.
+    They are blind to the order of the strokes, which the warped signals are not.
     """
     trace = motion.in_space(128)
     ink = trace.ds * (1 - trace.lifted).clip(0) + TINY**2
@@ -137,5 +129,5 @@ def _picture(motion: Motion) -> Floats:
     high = np.maximum.reduceat(motion.xy, motion.starts)
     smallness = np.exp(-((high - low) ** 2).sum(axis=1) / size**2)
     dots = 0.1 * smallness @ zones((low + high) / 2)
-    maps = np.concatenate([((facing * ink) @ zones(xy)).ravel(), dots])
-    return np.asarray(np.sqrt(maps + 0.002))
+    maps = (facing * ink) @ zones(xy)
+    return _settled(np.sqrt(np.vstack([maps, maps[:4] + maps[4:], dots]).ravel() + 0.002))

@@ -14,6 +14,7 @@ from ink.strokes import Ink
 
 TINY = 1e-6
 POINTS = 64  # In the signals that identification warps.
+HABIT_CHANNELS, SHAPE_CHANNELS = 14, 5
 USUAL_STEP_MS = 10.0  # Assumed between points where the ink has no clock.
 LONGEST_STEP_MS, LONGEST_PAUSE_MS = 300.0, 2000.0  # Longer ones are interruptions, not habits.
 
@@ -39,12 +40,12 @@ class Motion:
         lifted = np.zeros(len(xy) - 1, bool)
         lifted[starts[1:] - 1] = True
         dt = steps(ink)
-        if (dt[~lifted] > 0).any():
-            usual = float(np.median(dt[(dt > 0) & ~lifted]).clip(0.1, LONGEST_STEP_MS))
-            within = dt.clip(usual / 10, LONGEST_STEP_MS)
-        else:
-            within = np.full(len(dt), usual := USUAL_STEP_MS)
-        dt = np.where(lifted, dt.clip(usual, LONGEST_PAUSE_MS), within)
+        if not (dt[~lifted] > 0).any():
+            dt = _guessed_steps(xy, lifted)
+        usual = float(np.median(dt[(dt > 0) & (~lifted | lifted.all())]).clip(0.1, LONGEST_STEP_MS))
+        dt = np.where(
+            lifted, dt.clip(usual, LONGEST_PAUSE_MS), dt.clip(usual / 10, LONGEST_STEP_MS)
+        )
         return cls(xy, pressure, dt, lifted, starts)
 
     @cached_property
@@ -74,6 +75,13 @@ class Motion:
         """Even along the path, with a little weight on time so that a dot keeps some points."""
         weights = self.ds / (self.ds.sum() + TINY) + 0.05 * self._brisk / self._brisk.sum()
         return Trace(self, weights, count)
+
+
+def _guessed_steps(xy: Floats, lifted: Array) -> Floats:
+    """For ink with no clock: points come evenly, and the pen keeps its mean pace in the air."""
+    ds = np.hypot(*np.diff(xy, axis=0).T)
+    strides = ds / (ds[~lifted].sum() / max(1, (~lifted).sum()) + TINY)
+    return USUAL_STEP_MS * np.where(lifted, strides.clip(1), 1)
 
 
 def running(values: Floats) -> Floats:
@@ -119,7 +127,7 @@ class Trace:
 
 
 def habit_signals(trace: Trace) -> Floats:
-    """`(count, 14)`: how the pen moved, with its true size, pace and pressure."""
+    """`(count, HABIT_CHANNELS)`: how the pen moved, with its true size, pace and pressure."""
     pace = trace.speed.mean() + TINY
     count = len(trace.speed)
     return np.column_stack(
@@ -140,7 +148,7 @@ def habit_signals(trace: Trace) -> Floats:
 
 
 def shape_signals(trace: Trace) -> Floats:
-    """`(count, 5)`: what was drawn, whatever its size, pace and pressure."""
+    """`(count, SHAPE_CHANNELS)`: what was drawn, whatever its size, pace and pressure."""
     return np.column_stack([trace.position, trace.direction, trace.lifted])
 
 

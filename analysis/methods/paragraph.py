@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from analysis.methods import catalogue
 from analysis.methods.metrics import REPLICATES
-from analysis.methods.wording import SPLITS, Json, paper_of, said
+from analysis.methods.wording import DESCRIPTIONS, SPLITS, Json, paper_of, said
 from ink.language import gettext as _
 
 
@@ -50,12 +50,14 @@ def _methods(report: Json) -> Iterator[str]:
     for method in known:
         yield _("The method %(method)s is %(description)s.") % {
             "method": method.name,
-            "description": _(method.description),
+            "description": _(DESCRIPTIONS[method.name]),
         }
         if options["protocol"] == "paper" and method.paper and report["task"] != "verify":
             yield _("It ran under its paper's protocol (%(split)s).") % {
                 "split": _(SPLITS[splits[method.name]])
             }
+    if report["task"] == "verify":
+        yield _("Each score was scaled by the spread of the claimed writer's enrolled samples.")
     papers = set(map(paper_of, splits))
     if "ahwdb" in papers:
         yield _(

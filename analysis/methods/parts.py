@@ -13,11 +13,12 @@ from scipy.spatial.distance import cdist
 from analysis.methods import catalogue, dtw, learners, verifiers
 from analysis.methods.arrays import Array, Floats, Ints
 from analysis.methods.cohorts import TRAIN_ONLY, UNUSED, tested_folds, training
-from analysis.methods.inputs import INPUTS, Store, load
+from analysis.methods.inputs import INPUTS
 from analysis.methods.options import Grid, Options
 from analysis.methods.papers import Grids
 from analysis.methods.plan import Experiment
 from analysis.methods.ranking import Ranking
+from analysis.methods.store import Store
 from ink.errors import InputError
 from ink.language import gettext as _
 
@@ -43,7 +44,7 @@ class Part:
 class Prepare(Part):
     """Work out the inputs of one block of samples, for all methods and folds."""
 
-    block: int
+    block: str
     needed: dict[str, list[int]]  # For each input, the places in the block that anything reads.
     options: Options
 
@@ -80,8 +81,9 @@ class Trial(Part):
         raise NotImplementedError
 
     def inputs(self, store: Store, places: Ints, grid: Grid | None = None) -> Array:
-        method, options = self.experiment.method, self.experiment.options
-        X = load(store, method.input_for(options.task), self.experiment.cohort.rows[places])
+        experiment, method = self.experiment, self.experiment.method
+        name = method.input_for(experiment.options.task)
+        X = experiment.layout.load(store, name, experiment.cohort.rows[places])
         return Grids(X).at(*grid) if grid and method.input == "grid" else X
 
 

@@ -1,7 +1,7 @@
 """From samples and options to a list of experiments, each one method on one split of a cohort."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,14 +11,13 @@ from analysis.methods import catalogue, wording
 from analysis.methods.arrays import Ints
 from analysis.methods.catalogue import DEVICE, Method
 from analysis.methods.cohorts import UNUSED, Cohort, cohort_of, grouped, split
-from analysis.methods.inputs import Store
+from analysis.methods.intake import Intake
 from analysis.methods.options import Options
-from analysis.methods.records import Record, admitted, mixed, record_of
+from analysis.methods.records import Record, mixed
+from analysis.methods.store import Layout
 from ink.errors import InputError
 from ink.language import gettext as _
-from ink.sample import Sample
 
-_BLOCK_SAMPLES, _BLOCK_POINTS = 500, 500_000
 _MOST_FOREST_CELLS = 4_000_000  # Samples × classes. Each costs a forest about a kilobyte.
 
 
@@ -30,54 +29,37 @@ class Experiment:
     split: str
     folds: Ints
     options: Options
+    layout: Layout
 
 
 @dataclass
 class Plan:
     options: Options
-    methods: list[Method]
-    records: list[Record] = field(default_factory=list)
-    left_out: Counter[str] = field(default_factory=Counter)  # Before any cohort was formed.
+    records: list[Record]
+    layout: Layout
+    left_out: Counter[str]  # Before any cohort was formed.
     experiments: list[Experiment] = field(default_factory=list)
     skipped: list[dict[str, Any]] = field(default_factory=list)
 
 
-def make_plan(
-    samples: Iterable[Sample], options: Options, store: Store, own: Sequence[Method] = ()
-) -> Plan:
-    """Read the samples once, into `store`. Raises `InputError` if nothing can be evaluated."""
-    methods = catalogue.chosen(options, own)
-    options = replace(options, methods=tuple(method.name for method in methods))
-    plan = Plan(options, methods)
-    _collect(plan, samples, store)
+def make_plan(intakes: Sequence[Intake], options: Options, methods: Sequence[Method]) -> Plan:
+    """Raises `InputError` if nothing can be evaluated."""
+    for prompt in options.prompts:
+        if not any(prompt in intake.texts for intake in intakes):
+            raise InputError(_("No sample has the text “%(text)s”.") % {"text": prompt})
+    blocks = {name: count for intake in intakes for name, count in intake.blocks.items()}
+    plan = Plan(
+        replace(options, methods=tuple(method.name for method in methods)),
+        [record for intake in intakes for record in intake.records],
+        Layout(list(blocks), np.cumsum([0, *blocks.values()])),
+        sum((intake.left_out for intake in intakes), Counter()),
+    )
     for (split_name, pooling), alike in grouped(methods, lambda m: _design(m, options)).items():
         for cohort, name in _cohorts(plan, pooling, split_name):
             _add(plan, alike, cohort, name)
     if not any(e.split != catalogue.SITTINGS for e in plan.experiments):
         raise InputError(wording.why_nothing(plan.skipped, plan.left_out))
     return plan
-
-
-def _collect(plan: Plan, samples: Iterable[Sample], store: Store) -> None:
-    starts, points = [0], 0
-    block: list[Sample] = []
-    texts: set[str] = set()
-    for sample in admitted(samples, plan.options, texts):
-        if isinstance(sample, str):
-            plan.left_out[sample] += 1
-            continue
-        if len(block) == _BLOCK_SAMPLES or points > _BLOCK_POINTS:
-            store[f"samples-{len(starts) - 1}"] = block
-            starts.append(len(plan.records))
-            block, points = [], 0
-        block.append(sample)
-        points += sample.ink.n_points
-        plan.records.append(record_of(sample, plan.options.task))
-    store[f"samples-{len(starts) - 1}"] = block
-    store["starts"] = np.array(starts)
-    for prompt in plan.options.prompts:
-        if prompt not in texts:
-            raise InputError(_("No sample has the text “%(text)s”.") % {"text": prompt})
 
 
 def _design(method: Method, options: Options) -> tuple[str, str]:
@@ -130,7 +112,9 @@ def _add(plan: Plan, methods: list[Method], cohort: Cohort, name: str) -> None:
         able.append(DEVICE)
     for method in able:
         number = len(plan.experiments)
-        plan.experiments.append(Experiment(number, method, cohort, name, folds, options))
+        plan.experiments.append(
+            Experiment(number, method, cohort, name, folds, options, plan.layout)
+        )
 
 
 def _objection(method: Method, cohort: Cohort, folds: Ints) -> dict[str, Any] | None:

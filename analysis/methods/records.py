@@ -1,14 +1,11 @@
 """The facts of a sample that planning and reporting need: everything but its ink."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from analysis.methods.arrays import Floats
-from analysis.methods.options import Options
-from ink import digits, script
 from ink.packing import fingerprint
 from ink.sample import POINTERS, Sample, age_band
 from ink.strokes import Ink
@@ -102,32 +99,3 @@ def record_of(sample: Sample, task: str) -> Record:
         age_band(age) if age else "",
         bool(sample.details.get("simulated")),
     )
-
-
-def admitted(samples: Iterable[Sample], options: Options, met: set[str]) -> Iterator[Sample | str]:
-    """Each sample that the task can use, or in its place the reason (see `wording`) why not.
-
-    Every text that goes by is added to `met`.
-    """
-    wanted = set(options.prompts)
-    for number, whole in enumerate(samples, start=1):
-        text = script.clean(whole.text)
-        if not whole.id or text != whole.text:
-            whole = replace(whole, id=whole.id or str(number), text=text)
-        pieces = digits.cut(whole) if options.cut_digits else [whole]
-        met.update([text], (piece.text for piece in pieces))
-        if not pieces and (not wanted or text in wanted):
-            yield "untagged_row"
-        for sample in pieces:
-            if not wanted or text in wanted or sample.text in wanted:
-                yield _objection(sample, options) or sample
-
-
-def _objection(sample: Sample, options: Options) -> str:
-    if sample.cancelled and not options.cancelled:
-        return "cancelled"
-    if sample.forged and options.task != "verify":
-        return "forged"
-    if not sample.writer:
-        return "no_writer"
-    return "no_text" if options.task == "text" and not sample.text else ""

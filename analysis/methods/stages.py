@@ -5,16 +5,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from analysis.methods import catalogue, parts, sweep
-from analysis.methods.inputs import Store
 from analysis.methods.options import Grid
 from analysis.methods.parts import Done, Part, Prepare
 from analysis.methods.plan import Plan
+from analysis.methods.store import Store
 from analysis.methods.threads import in_threads
 
 
@@ -22,10 +23,10 @@ def count(plan: Plan) -> int:
     return 2 + sweep.rounds(plan.options.sweep)
 
 
-def parts_of(plan: Plan, stage: int, earlier: Iterable[Done], store: Store) -> list[Part]:
+def parts_of(plan: Plan, stage: int, earlier: Iterable[Done]) -> list[Part]:
     """The parts of a stage, counting from 0, given the outcomes of the stages before it."""
     if stage == 0:
-        return list(_preparation(plan, store))
+        return list(_preparation(plan))
     tried: dict[int, dict[Grid, sweep.Cell]] = defaultdict(dict)
     for done in earlier:
         tried[done.experiment] |= done.outcome or {}
@@ -40,12 +41,11 @@ def parts_of(plan: Plan, stage: int, earlier: Iterable[Done], store: Store) -> l
     return found
 
 
-def _preparation(plan: Plan, store: Store) -> Iterator[Part]:
-    starts = store["starts"]
+def _preparation(plan: Plan) -> Iterator[Part]:
     read: dict[str, Any] = defaultdict(lambda: np.zeros(len(plan.records), bool))
     for experiment in plan.experiments:
         read[experiment.method.input_for(plan.options.task)][experiment.cohort.rows] = True
-    for block, (start, stop) in enumerate(zip(starts, [*starts[1:], None], strict=True)):
+    for block, (start, stop) in zip(plan.layout.names, pairwise(plan.layout.bounds), strict=True):
         needed = {name: np.flatnonzero(rows[start:stop]).tolist() for name, rows in read.items()}
         needed = {name: places for name, places in needed.items() if places}
         seconds = sum(catalogue.preparing_seconds(n) * len(places) for n, places in needed.items())

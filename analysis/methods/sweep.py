@@ -11,11 +11,11 @@ from analysis.methods import catalogue, learners
 from analysis.methods.arrays import Floats, Ints
 from analysis.methods.catalogue import COARSE_SIDES, QUICK_ROUNDS, ROUND_GRIDS, SIDES
 from analysis.methods.cohorts import tested_folds, training
-from analysis.methods.inputs import Store
 from analysis.methods.options import Grid
 from analysis.methods.papers import Grids
 from analysis.methods.parts import PART_SECONDS, Part, Trial
 from analysis.methods.plan import Experiment
+from analysis.methods.store import Store
 
 EVERY: list[Grid] = list(product(SIDES, SIDES))
 COARSE: list[Grid] = list(product(COARSE_SIDES, COARSE_SIDES))

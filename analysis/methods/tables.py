@@ -61,7 +61,7 @@ def _figures() -> dict[str, Callable[[Json], str]]:
     return {
         _("Accuracy"): _rate("accuracy"),
         _("Equal error rate"): _rate("eer"),
-        _("95% interval"): lambda row: span(row["interval"]),
+        _("Interval (95%)"): lambda row: span(row["interval"]),
         _("With a threshold per writer"): _rate("eer_per_writer"),
         _("Nested accuracy"): _rate("nested_accuracy"),
         _("Chance"): _rate("chance"),
@@ -72,12 +72,12 @@ def _figures() -> dict[str, Callable[[Json], str]]:
 def summary(report: Json, *, sittings: bool = False) -> Table:
     rows = (report["sittings"] if sittings else report)["summary"]
     task = "" if sittings else report["task"]  # Neither paper tested across sittings.
-    varied = len({row["split"] for row in rows}) > 1
+    papers = task != "verify" and report["options"]["protocol"] == "paper" and not sittings
     uneven = len({row["prompts"] for row in rows}) > 1
     columns = {
         _("Method"): method_name,
         _("Prompts"): lambda row: str(row["prompts"]) if uneven else "–",
-        _("Split"): lambda row: _(wording.SPLITS[row["split"]]) if varied else "–",
+        _("Split"): lambda row: _(wording.SPLITS[row["split"]]) if papers else "–",
         **_figures(),
         _("Against %(method)s") % rows[0]: lambda row: difference(row.get("versus")),
         _("Predictions a second"): _count("predictions_per_second"),
@@ -90,10 +90,10 @@ def results(rows: Iterable[Json], *, prompts: bool = True) -> Table:
     """By prompt, which comes last: a terminal cannot line up columns after Arabic text."""
     columns = {
         _("Method"): method_name,
-        _("Samples"): _count("samples"),
-        _("Classes"): _count("classes"),
         _("Best grid"): lambda row: "×".join(map(str, row.get("grid", "–"))),
         **_figures(),
+        _("Samples"): _count("samples"),
+        _("Classes"): _count("classes"),
     }
     if prompts:
         columns[_("Prompt")] = lambda row: row["prompt"] or _("all prompts")
@@ -104,9 +104,9 @@ def together(report: Json) -> Table:
     columns = {
         _("Method"): method_name,
         _("Prompts"): lambda row: str(len(row["prompts"])),
+        **_figures(),
         _("Writers"): _count("classes"),
         _("Attempts"): _count("attempts"),
-        **_figures(),
     }
     return _table(report["together"], columns)
 

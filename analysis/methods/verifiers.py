@@ -70,7 +70,7 @@ class MashqVerifier(Verifier):
         beaten = far[:, claim] - far.min(axis=1)  # Above 0 only if another writer fits better.
         spread = np.log(self._spread(claim, usual=0.2))
         # A handful of samples gives a rough spread, so it is trusted only in part.
-        doubt: Floats = warped - 0.55 * spread + 0.05 * unlike + 2 * beaten
+        doubt: Floats = warped - 0.6 * spread + 0.05 * unlike + 2 * beaten
         return doubt
 
 
@@ -82,13 +82,17 @@ def _measurements(X: Any) -> Floats:
 
 
 def _mismatch(known: Floats, asked: Floats) -> float:
-    """What is left after warping, for each point and channel of `known`, as a power mean.
+    """What is left after warping: a blend of its mean by point of `known` and by step of the path.
 
-    The low power rewards stretches that match closely, which an imitation seldom has, and
-    forgives the one stroke that a genuine writer made differently.
+    The first also charges for lingering, since a slow imitation pairs many points with one.
     """
     mine, theirs = dtw.warping_path(known, asked).T
-    left = np.add.reduceat(
-        np.abs(known[mine] - asked[theirs]), mine.searchsorted(range(len(known)))
-    )
-    return float(np.sqrt(np.sqrt(left + 1e-3)).mean() ** 4)
+    by_step = np.abs(known[mine] - asked[theirs])
+    by_point = np.add.reduceat(by_step, mine.searchsorted(np.arange(len(known))))
+    return float(_gentle_mean(by_point) ** 0.7 * _gentle_mean(by_step) ** 0.3)
+
+
+def _gentle_mean(errors: Floats) -> float:
+    """The power mean of order ¼. It rewards stretches that match closely, which an imitation
+    seldom has, and forgives the one stroke that a genuine writer made differently."""
+    return float(np.sqrt(np.sqrt(errors + 1e-3)).mean() ** 4)

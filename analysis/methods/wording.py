@@ -5,72 +5,98 @@ from typing import Any
 
 from analysis.methods import catalogue
 from ink.language import gettext as _
-from ink.language import gettext_noop as noop
+from ink.language import gettext_noop
 
 Json = Mapping[str, Any]
 
 TASKS = {
-    "writer": noop("Who wrote it?"),
-    "text": noop("What does it say?"),
-    "verify": noop("Is the writer who they claim to be?"),
+    "writer": gettext_noop("Who wrote it?"),
+    "text": gettext_noop("What does it say?"),
+    "verify": gettext_noop("Is the writer who they claim to be?"),
+}
+DESCRIPTIONS = {
+    "mashq": gettext_noop(
+        "a discriminant on whole-sample measurements, fused with DTW on the pen's motion"
+    ),
+    "ahwdb-dtw": gettext_noop("the nearest neighbour by DTW with Manhattan cost"),
+    "ahwdb-svm": gettext_noop("a linear SVM on a binary grid, one against one with C = 1"),
+    "ahwdb-ann": gettext_noop("a network with one sigmoid layer on a binary grid"),
+    "ahwdb-forest": gettext_noop("a random forest of 100 trees on a binary grid"),
+    "ahwdb-knn": gettext_noop("the nearest binary grid by Euclidean distance"),
+    "dad-fine": gettext_noop("the nearest neighbour by Euclidean distance"),
+    "dad-medium": gettext_noop("a vote of 10 neighbours by Euclidean distance"),
+    "dad-coarse": gettext_noop("a vote of 100 neighbours by Euclidean distance"),
+    "dad-cosine": gettext_noop("a vote of 10 neighbours by cosine distance"),
+    "dad-cubic": gettext_noop("a vote of 10 neighbours by Minkowski distance with p = 3"),
+    "dad-weighted": gettext_noop("a vote of 10 neighbours, weighted by inverse squared distance"),
 }
 SPLITS = {
-    catalogue.SHARED: noop("5 folds"),
-    catalogue.TEN_FOLDS: noop("10 folds"),
-    catalogue.LEAVE_ONE_OUT: noop("leave one out"),
-    catalogue.HOLDOUT: noop("70/15/15 split"),
-    catalogue.SITTINGS: noop("first sitting against later ones"),
-    catalogue.ENROLMENT: noop("first trials enrol"),
+    catalogue.SHARED: gettext_noop("5 folds"),
+    catalogue.TEN_FOLDS: gettext_noop("10 folds"),
+    catalogue.LEAVE_ONE_OUT: gettext_noop("leave one out"),
+    catalogue.HOLDOUT: gettext_noop("70/15/15 split"),
+    catalogue.SITTINGS: gettext_noop("first sitting against later ones"),
+    catalogue.ENROLMENT: gettext_noop("first trials enrol"),
 }
 LEFT_OUT = {
-    "cancelled": noop("cancelled by an annotator"),
-    "forged": noop("forgeries, which only verification uses"),
-    "no_writer": noop("the writer is unknown"),
-    "no_text": noop("the text is unknown"),
-    "untagged_row": noop("digit rows that cannot be cut until they are tagged"),
-    "one_trial": noop("the writer has fewer than two trials"),
-    "one_writer": noop("only one writer has this text"),
-    "one_sitting": noop("the writer has only one sitting"),
-    "no_forgeries": noop("other writers have forgeries, and this one has none"),
-    "too_few": noop("too few trials or writers"),
-    "too_few_for_text": noop("too few writers have the text"),
-    "too_few_to_verify": noop("too few trials, writers or forgeries"),
+    "cancelled": gettext_noop("cancelled by an annotator"),
+    "forged": gettext_noop("forgeries, which only verification uses"),
+    "no_writer": gettext_noop("the writer is unknown"),
+    "no_text": gettext_noop("the text is unknown"),
+    "untagged_row": gettext_noop("digit rows that cannot be cut until they are tagged"),
+    "one_trial": gettext_noop("the writer has fewer than two trials"),
+    "one_writer": gettext_noop("only one writer has this text"),
+    "one_sitting": gettext_noop("the writer has only one sitting"),
+    "no_forgeries": gettext_noop("other writers have forgeries, and this one has none"),
+    "too_few": gettext_noop("too few trials or writers"),
+    "too_few_for_text": gettext_noop("too few writers have the text"),
+    "too_few_to_verify": gettext_noop("too few trials, writers or forgeries"),
 }
 REMARKS = {
     # Why something was not evaluated.
-    "few_writers": noop("It takes two writers with at least two trials each."),
-    "few_texts": noop("It takes two texts, each written by at least two writers."),
-    "k_too_large": noop("The method needs %(k)d training samples, and a fold here has fewer."),
-    "forest_too_large": noop("A forest on so many samples and classes would need over 4 GB."),
+    "few_writers": gettext_noop("It takes two writers with at least two trials each."),
+    "few_texts": gettext_noop("It takes two texts, each written by at least two writers."),
+    "k_too_large": gettext_noop(
+        "The method needs %(k)d training samples, and a fold here has fewer."
+    ),
+    "forest_too_large": gettext_noop(
+        "A forest on so many samples and classes would need over 4 GB."
+    ),
     # What to keep in mind.
-    "simulated": noop("These writers are simulated, so the figures say nothing about real ones."),
-    "device_explains": noop(
+    "simulated": gettext_noop(
+        "These writers are simulated, so the figures say nothing about real ones."
+    ),
+    "device_explains": gettext_noop(
         "Device facts alone explain much of this result: a method can recognise the device "
         "and seem to recognise the writer."
     ),
-    "one_sitting": noop(
+    "one_sitting": gettext_noop(
         "Each writer's trials come from one sitting. Expect more errors on another day."
     ),
-    "sittings_unknown": noop(
+    "sittings_unknown": gettext_noop(
         "The data does not record sittings. If each writer's trials come from one sitting, "
         "expect more errors on another day."
     ),
-    "forgeries": noop("The impostors are forgeries."),
-    "other_writers": noop(
+    "forgeries": gettext_noop("The impostors are forgeries."),
+    "other_writers": gettext_noop(
         "Where there are no forgeries, the impostors are other writers, who were not trying "
         "to imitate anyone."
     ),
-    "few_writers_for_intervals": noop("With fewer than ten writers, the intervals are unreliable."),
-    "best_grid": noop(
+    "few_writers_for_intervals": gettext_noop(
+        "With fewer than ten writers, the intervals are unreliable."
+    ),
+    "best_grid": gettext_noop(
         "The best grid was picked on the test samples, so its accuracy is optimistic. "
         "Report the nested accuracy, which picks the grid on training data alone."
     ),
-    "writers_on_both_sides": noop(
+    "writers_on_both_sides": gettext_noop(
         "The papers' protocols let one writer be in both training and test data, which "
         "flatters the reading of text."
     ),
-    "no_paper": noop("Where no paper has a protocol for the method or task, the shared one ran."),
-    "repeated_ink": noop(
+    "no_paper": gettext_noop(
+        "Where no paper has a protocol for the method or task, the shared one ran."
+    ),
+    "repeated_ink": gettext_noop(
         "Exact copies of another sample's ink: %(count)d. Copies can inflate the figures."
     ),
 }

@@ -96,11 +96,13 @@ def command(
 
 def _check_destinations(src: Path, file: Path | None, folder: Path | None, force: bool) -> None:
     """Before the work, so that a slip of the hand costs neither an hour nor a file."""
+    from analysis.methods.downloads import holds_predictions
+
     if file and not file.parent.is_dir():
         raise click.UsageError(f"There is no folder {file.parent}.")
     if file and file.exists() and file.samefile(src):
         raise click.UsageError("--predictions names SRC, and would overwrite it.")
-    full = file and file.is_file() and file.stat().st_size and file
-    taken = full or (folder and folder.exists() and any(folder.iterdir()) and folder)
-    if taken and not force:
-        raise click.UsageError(f"{taken} already exists. Add --force to replace it.")
+    if not force and file and file.is_file() and not holds_predictions(file):
+        raise click.UsageError(f"{file} holds something else. Add --force to replace it.")
+    if not force and folder and folder.exists() and any(folder.iterdir()):
+        raise click.UsageError(f"{folder} is not empty. Add --force to write into it.")

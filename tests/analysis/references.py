@@ -5,11 +5,21 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
 
 from ink.protocols import PromptSpec
 from ink.sample import Sample
 from ink.simulation import simulate
 from ink.strokes import Ink, Stroke
+
+PLAIN_DAD = {
+    "dad-fine": KNeighborsClassifier(1),
+    "dad-medium": KNeighborsClassifier(10),
+    "dad-coarse": KNeighborsClassifier(100),
+    "dad-cosine": KNeighborsClassifier(10, metric="cosine"),
+    "dad-cubic": KNeighborsClassifier(10, p=3),
+    "dad-weighted": KNeighborsClassifier(10, weights=lambda distances: 1 / distances**2),
+}
 
 
 @cache

@@ -8,7 +8,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from analysis.evaluation import details, pictures, runs
+from analysis.evaluation import details, runs
 from analysis.evaluation.forms import PreprocessingForm
 from analysis.methods.options import Options
 from analysis.samples import stream
@@ -53,6 +53,8 @@ def mistakes(request: HttpRequest, study: Study, pk: int, method: str) -> HttpRe
 
 @for_researchers
 def mistake(request: HttpRequest, study: Study, pk: int, method: str, number: int) -> HttpResponse:
+    from analysis.evaluation import pictures  # It needs scipy and numba, which are slow to import.
+
     run = get_object_or_404(runs.listed(study), pk=pk)
     lines = details.mistakes(run, method)
     if not 1 <= number <= len(lines):
@@ -77,6 +79,8 @@ def mistake(request: HttpRequest, study: Study, pk: int, method: str, number: in
 
 @for_researchers
 def steps(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
+    from analysis.evaluation import pictures
+
     row = get_object_or_404(study.samples.select_related("prompt", "writer", "content"), pk=pk)
     form = PreprocessingForm(request.GET, label_suffix="")
     options, ink = form.options if form.is_valid() else Options(), row.ink

@@ -38,3 +38,5 @@ if (form instanceof HTMLFormElement) {
   });
   form.closest("details")?.addEventListener("toggle", () => estimate(form));
 }
+
+export {};

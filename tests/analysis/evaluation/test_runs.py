@@ -7,7 +7,7 @@ import pytest
 
 from analysis.datasets import exporting
 from analysis.datasets.models import Export
-from analysis.evaluation import runs, work
+from analysis.evaluation import runs, sources, work
 from analysis.methods import inputs, parts
 from analysis.methods.evaluate import evaluate
 from analysis.methods.options import Options
@@ -24,6 +24,7 @@ from tests.factories import add_samples, run_jobs
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch, settings):
     monkeypatch.setattr(work, "BATCH_SECONDS", 0.005)
+    monkeypatch.setattr(sources, "STRETCH", 20)
     settings.COMPUTE_THREADS = 2
 
 
@@ -62,7 +63,7 @@ def timeless(value):
 def test_workers_give_the_report_that_the_command_gives(samples, finish, stored, options):
     run = finish(**options)
     assert timeless(run.report) == timeless(evaluate(samples, **options).report)
-    assert not {"plan", "samples-0"} & stored()
+    assert not {"plan", "samples-0.0"} & stored()
 
 
 def test_each_sample_is_preprocessed_once_for_all_methods_and_folds(samples, finish, monkeypatch):
@@ -117,7 +118,7 @@ def test_a_sweep_resumes_after_a_lost_worker_without_redoing_parts(study, sample
     options = {"sweep": "quick", "methods": ("ahwdb-knn",)}
     expected, needed = evaluate(samples, **options).report, len(worked)
     run = runs.start(study, Options(**options))
-    step(4)
+    step(7)
     lost = Running.claim("gone")
     queue.rescue(Job.objects.filter(pk=lost.job.pk))
     run_jobs()
@@ -129,8 +130,8 @@ def test_cancelling_leaves_no_ink_behind_even_from_a_part_under_way(
     study, samples, stored, committing, monkeypatch
 ):
     run = runs.start(study, Options())
-    step()
-    assert "samples-0" in stored()
+    step(2)
+    assert "samples-0.0" in stored()
     share = work.JobStore.share
 
     def cancelled_first(store):
@@ -161,7 +162,7 @@ def test_a_withdrawal_spares_runs_that_never_read_the_writer(study, samples, fin
     assert study.runs.get().detailed
 
 
-@pytest.mark.parametrize("steps", [0, 1, 3])
+@pytest.mark.parametrize("steps", [0, 2, 5])
 def test_a_run_under_way_starts_again_without_a_withdrawn_writer(
     study, samples, stored, committing, steps
 ):
@@ -172,7 +173,7 @@ def test_a_run_under_way_starts_again_without_a_withdrawn_writer(
         run_jobs()
     run = study.runs.get()
     assert (run.report["data"]["writers"], run.writers) == (3, [1, 3, 4])
-    assert "samples-0" not in stored()
+    assert "samples-0.0" not in stored()
 
 
 def test_a_run_never_publishes_a_writer_who_withdrew_at_the_last_moment(
@@ -198,7 +199,7 @@ def test_deleting_a_run_or_its_study_deletes_its_files(study, samples, finish, s
     assert stored() == set()
     finish()
     runs.start(study, Options())
-    step()
+    step(2)
     with committing():
         delete_study(study, None)
         run_jobs()

@@ -92,7 +92,9 @@ def test_nothing_is_overwritten_unasked(source, tmp_path):
         assert message in invoke(source, *arguments).stderr
     assert kept.read_text() == "mine"
     invoke(source, "--method", "dad-fine", "--predictions", kept, "--force")
-    assert kept.read_text("utf-8-sig").startswith("id,method")
+    assert "dad-fine" in kept.read_text("utf-8")
+    invoke(source, "--method", "dad-medium", "--predictions", kept)
+    assert "dad-medium" in kept.read_text("utf-8")
 
 
 def test_an_own_estimator_gets_the_same_splits_and_the_input_it_asks_for():

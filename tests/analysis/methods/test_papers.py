@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
@@ -15,6 +14,7 @@ from analysis.methods.cohorts import tested_folds as folds_of
 from analysis.methods.cohorts import training
 from analysis.methods.evaluate import evaluate
 from tests.analysis.references import (
+    PLAIN_DAD,
     ink_of,
     plain_ahwdb,
     plain_dad,
@@ -28,12 +28,7 @@ PLAIN = {
     "ahwdb-svm": SVC(kernel="linear"),
     "ahwdb-forest": RandomForestClassifier(random_state=0),
     "ahwdb-ann": MLPClassifier((120 + 6) // 2, "logistic", learning_rate_init=0.01, random_state=0),
-    "dad-fine": KNeighborsClassifier(1),
-    "dad-medium": KNeighborsClassifier(10),
-    "dad-coarse": KNeighborsClassifier(100),
-    "dad-cosine": KNeighborsClassifier(10, metric="cosine"),
-    "dad-cubic": KNeighborsClassifier(10, p=3),
-    "dad-weighted": KNeighborsClassifier(10, weights=lambda distances: 1 / distances**2),
+    **PLAIN_DAD,
 }
 
 

@@ -8,8 +8,10 @@ from dataclasses import replace
 import pytest
 
 from analysis.methods import stages
+from analysis.methods.catalogue import chosen
 from analysis.methods.cohorts import TRAIN_ONLY, UNUSED
 from analysis.methods.evaluate import evaluate
+from analysis.methods.intake import take_in
 from analysis.methods.merging import merge
 from analysis.methods.options import Options, read_grid
 from analysis.methods.plan import make_plan
@@ -17,8 +19,10 @@ from ink.errors import InputError
 from tests.analysis.references import only, scribbles, written
 
 
-def planned(samples, **options):
-    return make_plan(samples, Options(**options), {})
+def planned(samples, store=None, **options):
+    options = Options(**options)
+    intake = take_in(samples, options, {} if store is None else store)
+    return make_plan([intake], options, chosen(options))
 
 
 def folds_by(plan, fact, experiment=0):
@@ -96,11 +100,11 @@ def test_no_test_sample_sways_the_score_of_another(task):
     samples = scribbles(4, 6)
     before = {(p.sample.id, p.claimed): p for p in evaluate(samples, task=task).predictions()}
     # Changing ink would change the folds, so swap in another sample after they are drawn.
-    plan = make_plan(samples, Options(task=task), store := {})
-    store["samples-0"][-1] = scribbles(1, 1, seed=9)[0]
+    plan = planned(samples, store := {}, task=task)
+    store["samples-0.0"][-1] = scribbles(1, 1, seed=9)[0]
     done = []
     for stage in 0, 1:
-        done += stages.run_parts(stages.parts_of(plan, stage, done, store), store, 1)
+        done += stages.run_parts(stages.parts_of(plan, stage, done), store, 1)
     after = list(merge(plan, done).predictions())
     (fold,) = {p.fold for p in after if p.sample.id == samples[-1].id}
     others = [p for p in after if p.fold == fold and p.sample.id != samples[-1].id]
