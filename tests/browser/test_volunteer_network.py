@@ -203,13 +203,16 @@ def test_the_link_resumes_elsewhere_and_a_wrong_clock_changes_nothing(site, new_
     second.goto(first.url)
     warm_up(second)
     scribble(second, 3)
-    scribble(second, 4)
-    expect_status(second, "3 of 8", "All saved")
-    scribble(first, 5)
+    expect_status(second, "2 of 8", "All saved")
     release_uploads(first)
-    expect_status(first, "3 of 8", "All saved")
-    assert marks() == [(1, 1), (2, 2), (2, 3), (3, 4), (3, 5)]
-    assert marks(current=True) == [(1, 1), (2, 3), (3, 5)]
+    expect_status(first, "2 of 8", "All saved")
+    assert marks(current=True) == [(1, 1), (2, 3)]  # What came late displaced nothing.
+
+    first.reload()
+    first.get_by_role("button", name="Redo last").click()
+    scribble(first, 4)
+    wait_for(lambda: Sample.objects.count() == 4)
+    assert marks(current=True) == [(1, 1), (2, 4)]
 
 
 def test_a_new_link_sends_what_waited_under_the_old_one(page, study, researcher):

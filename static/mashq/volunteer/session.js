@@ -54,10 +54,11 @@ export class Session {
   /** @param {Plan} plan */
   follow(plan) {
     this.plan = plan;
-    // The offline copy is made just after a visit, and its plan says nothing of the time now.
-    if (plan.now > (this.notes.clock?.seen ?? 0) + MINUTE) {
-      this.note({ clock: { seen: plan.now, skew: plan.now - Date.now() } });
-    }
+    const { clock } = this.notes;
+    const skew = plan.now - Date.now(); // Too small by however long the plan took to get here.
+    // The offline copy, made just after a visit, may be opened days later.
+    const fresh = !clock || plan.now > clock.seen + MINUTE;
+    if (fresh || skew > clock.skew) this.note({ clock: { seen: plan.now, skew } });
   }
 
   /** @param {Partial<Notes>} changes */
