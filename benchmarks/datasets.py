@@ -22,7 +22,8 @@ LABEL_STUDIO = 625  # Small text tasks exported in a second, on the same kind of
 MASHQ = str(Path(sys.executable).with_name("mashq"))
 # A parent of the command's own, because a child inherits its parent's peak memory.
 MEASURE = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+    "import resource, subprocess, sys;"
+    "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
     "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
     "print(used.ru_maxrss, used.ru_utime + used.ru_stime)"
 )

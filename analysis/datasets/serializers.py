@@ -55,6 +55,12 @@ class ExportSerializer(serializers.ModelSerializer[Export]):
             *selection.OPTIONS,
         ]
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """A misspelt filter, or "public", must not release more than was meant."""
+        if unknown := set(self.initial_data) - set(self.fields):
+            raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such option."))
+        return attrs
+
     def get_download(self, export: Export) -> str | None:
         """The zip's address, once the release is ready."""
         address = reverse(

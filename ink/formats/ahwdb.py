@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from itertools import islice, pairwise
 from typing import Any
@@ -10,10 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ink.errors import InputError, located
+from ink.errors import InputError
 from ink.formats import tables
 from ink.formats.breaks import guess_starts
 from ink.formats.numbers import UnwritableError, comma_rows, is_number, number, numbers, plain
+from ink.formats.places import Place
 from ink.language import gettext as _
 from ink.language import gettext_noop
 from ink.protocols import AHWDB
@@ -27,9 +29,11 @@ COLUMNS: tables.Columns = {
     "t": ("timestamp", "time_stamp", "time", "timestamps", "ms", "time_ms", "t_ms"),
     "pressure": ("p", "force", "f", "press"),
 }
+FOLDER = re.compile(r"(?i)ahwdb[ _-]?(\d+)")
 _ORDER = ("t", "x", "y", "pressure")
 _EPOCH = np.datetime64("2000-01-01T00:00", "ms")
 _LONGEST = 3e13  # Milliseconds either side of the epoch that leave the year four digits.
+_USUAL = re.compile(rb"(?:\d{17},[\d.-]++,[\d.-]++,[\d.-]++\r?\n){1,%d}+" % MAX_POINTS)
 _FILE_NAME = re.compile(r"(.{1,100}?)\s*[-_]\s*(\d{1,9})\s*(\(\d+\))?")
 
 
@@ -52,7 +56,7 @@ def name_facts(folder: str, stem: str) -> dict[str, Any]:
     facts: dict[str, Any] = {}
     if found := _FILE_NAME.fullmatch(stem):
         facts |= {"writer": found[1], "trial": found[2]}
-    named = re.findall(r"ahwdb[ _-]?(\d+)", folder.lower())
+    named = FOLDER.findall(folder)
     for text, name in PAPER_FOLDERS.items():
         if named and name == f"AHWDB{named[-1]}":
             facts["text"] = text
@@ -81,7 +85,7 @@ def held_channels(ink: Ink) -> list[str]:
 
 def read(data: bytes, starts: Sequence[int] = (), channels: Sequence[str] = ()) -> dict[str, Any]:
     """`starts` and `channels` come from samples.csv, and are guessed without it."""
-    columns = _read_columns(list(tables.text_lines(io.BytesIO(data))))
+    columns = _as_written(data) or _read_columns(list(tables.text_lines(io.BytesIO(data))))
     for name in ("t", "pressure"):
         if name in columns and name not in channels and not columns[name].any():
             del columns[name]
@@ -91,6 +95,18 @@ def read(data: bytes, starts: Sequence[int] = (), channels: Sequence[str] = ()) 
         raise InputError(_("the stroke starts in samples.csv do not fit this file's points"))
     strokes = (Stroke(points.channels, points.values[:, a:b]) for a, b in pairwise(edges))
     return {"ink": Ink(tuple(strokes)), "details": {} if starts else {"breaks_guessed": True}}
+
+
+def _as_written(data: bytes) -> dict[str, Floats] | None:
+    """The columns of a file in the paper's own layout, quickly. None if anything is unusual."""
+    if not _USUAL.fullmatch(data):
+        return None
+    cells = data.decode().replace(",", " ").split()
+    elapsed, valid = _elapsed(np.fromiter(map(int, cells[::4]), np.int64))
+    with suppress(InputError):
+        columns = {name: numbers(cells[n::4]) for n, name in enumerate(_ORDER) if n}
+        return columns | {"t": (elapsed - elapsed[0]).astype(float)} if valid.all() else None
+    return None
 
 
 def _read_columns(lines: list[str]) -> dict[str, Floats]:
@@ -106,7 +122,7 @@ def _read_columns(lines: list[str]) -> dict[str, Floats]:
     for line, cells in rows:
         if not width <= len(cells) <= len(names):
             facts = {"names": ", ".join(filter(None, names)), "count": len(cells)}
-            with located(tables.at_line(line)):
+            with Place(line):
                 raise InputError(_("expected %(names)s, but found %(count)d values") % facts)
     columns = {
         name: _column(name, [(line, cells[index]) for line, cells in rows], separator != ",")
@@ -148,7 +164,7 @@ def _column(name: str, cells: list[tuple[int, str]], decimal_comma: bool) -> Flo
         values = numbers(texts)
     except InputError:
         line, cell = next(cells[i] for i, text in enumerate(texts) if not is_number(text))
-        with located(tables.at_line(line)):
+        with Place(line):
             number(cell)
         raise
     if name != "t":
@@ -159,7 +175,7 @@ def _column(name: str, cells: list[tuple[int, str]], decimal_comma: bool) -> Flo
     if not valid.all():
         line, cell = cells[int(valid.argmin())]
         cause = _("“%(value).40s” is neither milliseconds nor a full yyyymmddhhmmssfff timestamp")
-        raise tables.bad_line(line, cause % {"value": cell})
+        raise Place(line).error(cause % {"value": cell})
     return np.array(elapsed - elapsed[0], dtype=np.float64)
 
 

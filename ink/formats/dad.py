@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ink import script
-from ink.errors import InputError, located
+from ink.errors import InputError
 from ink.formats import dad_names
 from ink.formats.dad_names import ALPHABETS, Named
 from ink.formats.fields import checked, whole_number
 from ink.formats.numbers import UnwritableError, comma_rows, numbers
-from ink.formats.tables import at_line, bad_line
+from ink.formats.places import Place
 from ink.language import gettext as _
 from ink.language import gettext_noop
 from ink.moving import restarted
@@ -52,9 +52,9 @@ class _Record:
 
     def values(self, per_item: int = 1) -> Floats:
         """The numbers after the record's count, which must agree with them."""
-        with located(at_line(self.line)):
+        with Place(self.line):
             count, *cells = self.cells() or [""]
-            expected = whole_number(_("the count"), count) * per_item
+            expected = whole_number(self.name, count) * per_item
             check_size(0, expected // per_item)
             if len(cells) != expected:
                 raise InputError(
@@ -144,7 +144,7 @@ def read(data: bytes, text: str = "", fallback: str = "") -> dict[str, Any]:
     if not sections:
         raise InputError(_("there are no strokes"))
     if count := head.get("strokescount"):
-        with located(at_line(count.line)):
+        with Place(count.line):
             if whole_number("#StrokesCount", count.text) != len(sections):
                 raise InputError(
                     _("#StrokesCount is %(count)s, but the file has %(found)d strokes")
@@ -201,7 +201,7 @@ def _parse(text: str) -> tuple[dict[str, _Record], list[_Section]]:
     for record in _records(text):
         if record.name == "tms":
             if not sections or sections[-1].xy is None or sections[-1].times is not None:
-                raise bad_line(record.line, _("#Tms must follow its #Dots"))
+                raise Place(record.line).error(_("#Tms must follow its #Dots"))
             sections[-1].times = record.values()
         elif record.name in (*_STROKE_NAMES, "dots", "!") or _MARK.fullmatch(record.name):
             if not sections or sections[-1].xy is not None:
@@ -209,7 +209,7 @@ def _parse(text: str) -> tuple[dict[str, _Record], list[_Section]]:
                 check_size(len(sections), 0)
             _add(sections[-1], record)
         elif head.setdefault(record.name, record) is not record and record.name == "writername":
-            raise bad_line(record.line, _("a DAD file holds only one sample"))
+            raise Place(record.line).error(_("a DAD file holds only one sample"))
     return head, sections
 
 
@@ -222,11 +222,11 @@ def _add(section: _Section, record: _Record) -> None:
         section.kind, section.looks_like = f"#{mark[1].upper()}", int(mark[2] or 0) or None
         if section.kind not in MARKS:
             cause = _("%(name)s is not a mark that DAD knows") % {"name": section.kind}
-            raise bad_line(record.line, cause)
+            raise Place(record.line).error(cause)
     else:
         alphabet = record.name.removeprefix("mw").removeprefix("s")
         if alphabet in section.names:
-            raise bad_line(section.line, _("this stroke has no #Dots"))
+            raise Place(section.line).error(_("this stroke has no #Dots"))
         section.names[alphabet] = record.text
 
 
@@ -235,7 +235,7 @@ def _ink(sections: list[_Section]) -> tuple[Ink, dict[str, Any]]:
     timed = any(section.times is not None and len(section.times) for section in sections)
     strokes, clock, details = [], 0.0, {}
     for section in sections:
-        with located(at_line(section.line)):
+        with Place(section.line):
             if section.xy is None:
                 raise InputError(_("this stroke has no #Dots"))
             times = section.times if timed else None

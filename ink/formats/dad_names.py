@@ -9,8 +9,8 @@ from functools import lru_cache
 import numpy as np
 
 from ink import script
-from ink.errors import InputError, located
-from ink.formats.tables import at_line, bad_line
+from ink.errors import InputError
+from ink.formats.places import Place
 from ink.language import gettext as _
 from ink.letters import NAMES
 from ink.strokes import Floats, Stroke
@@ -76,7 +76,7 @@ def tags(text: str, strokes: Sequence[Named]) -> Tags:
             spans[index] = _nearest(forward[index], choices[index], places)
     found = []
     for named, span in zip(strokes, spans, strict=True):
-        with located(at_line(named.line)):
+        with Place(named.line):
             found.append(Tag(named.kind if span else IGNORED, span, named.looks_like))
     return tuple(found)
 
@@ -98,7 +98,7 @@ def _choices(text: str, named: Named) -> tuple[Span, ...]:
     if not (found := _spans(text, letters)):
         cause = _("this stroke's name, “%(name).40s”, is no part of “%(text)s”")
         name = letters or next(iter(named.names.values()), "")
-        raise bad_line(named.line, cause % {"name": name, "text": text})
+        raise Place(named.line).error(cause % {"name": name, "text": text})
     return found
 
 

@@ -42,6 +42,8 @@ def plain_fields(sample: Sample) -> dict[str, Any]:
 def whole_number(name: str, value: Any, least: int = 0, most: int = MAX_NUMBER) -> int:
     """3, 3.0, "3" and "٣" are all 3. "1.000" could be 1 or 1000, and is refused."""
     text = str(value).strip()
+    if text.isdecimal() and len(text) < 10 and least <= int(text) <= most:
+        return int(text)
     if re.fullmatch(r"\+?\d+([.,]0{1,2}|(\.\d+)?[eE]\+?\d{1,2})?", text):
         number = float(text.replace(",", "."))
         if least <= number <= most and number.is_integer():

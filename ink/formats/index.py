@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -63,16 +64,21 @@ def write(sample: Sample, file: str, split: str, complete: bool) -> list[Any]:
 
 
 def read(row: Mapping[str, str]) -> Listed:
-    values = {name: json_value(name, row.get(name, "")) for name in ("device", "details", "tags")}
-    if not isinstance(tags := values.pop("tags") or [], list):
-        raise InputError(_("%(name)s must be a JSON list") % {"name": "tags"})
+    values = {name: json_value(name, row.get(name, "")) for name in ("device", "details")}
     starts = re.findall(r"[^\s,;\[\]]+", row.get("stroke_starts", ""))
     return Listed(
         checked({**row, **values}),
         tuple(whole_number("stroke_starts", start) for start in starts),
         tuple(row.get("channels", "").split()),
-        read_tags(tags),
+        _tags(row.get("tags", "")),
     )
+
+
+@lru_cache(maxsize=2000)  # Most words are tagged in one of a few ways.
+def _tags(cell: str) -> Tags:
+    if not isinstance(tags := json_value("tags", cell) or [], list):
+        raise InputError(_("%(name)s must be a JSON list") % {"name": "tags"})
+    return read_tags(tags)
 
 
 def _json(value: Any) -> str:

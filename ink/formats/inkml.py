@@ -10,16 +10,18 @@ from xml.sax.saxutils import escape
 import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
-from ink.errors import InputError, located
+from ink.errors import InputError
 from ink.formats.fields import checked, json_value, plain_fields
 from ink.formats.inkml_contexts import Context, Definitions
 from ink.formats.inkml_traces import OUR_NAMES, decode
 from ink.formats.numbers import comma_rows, number
+from ink.formats.places import TRACE, Place
 from ink.formats.profiles import read_profile
-from ink.formats.tables import bad_line, keyword
+from ink.formats.tables import keyword
 from ink.language import gettext as _
 from ink.moving import restarted
 from ink.sample import Sample
+from ink.script import MAX_TEXT
 from ink.strokes import Floats, Ink, Stroke, check_size
 from ink.tags import Tag
 
@@ -101,12 +103,13 @@ def _parse(data: bytes) -> Element:
         raise InputError(_("XML that defines entities is not accepted")) from None
     except ElementTree.ParseError as error:
         cause = _("this is not well-formed XML (%(cause)s)") % {"cause": str(error).split(":")[0]}
-        raise bad_line(error.position[0], cause) from None
+        raise Place(error.position[0]).error(cause) from None
     except (LookupError, ValueError):
         raise InputError(_("its encoding cannot be read; save it as UTF-8")) from None
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {name.rpartition("}")[2]: value for name, value in element.items()}
+        if name := element.get("{http://www.w3.org/XML/1998/namespace}id"):
+            element.set("id", name)
     if (ink := next(root.iter("ink"), None)) is None:
         raise InputError(_("this XML is not InkML: it has no <ink> element"))
     return ink
@@ -140,7 +143,7 @@ def _traces(root: Element, definitions: Definitions) -> list[list[_Trace]]:
     for count, (element, context) in enumerate(walk, start=1):
         if not (element.text or "").strip():
             continue
-        with located(_("trace %(number)d") % {"number": count}):
+        with Place(count, TRACE):
             trace = _Trace(element, decode(element.text or "", context.channels))
             first_clock = context.clock if first_clock is None else first_clock
             if "t" in trace.columns:
@@ -179,8 +182,10 @@ def _ink(runs: list[list[_Trace]], notes: dict[Element, dict[str, Any]]) -> dict
     strokes, hover, tags = [], [], []
     for count, run in enumerate(runs, start=1):
         note = notes.get(run[0].element, {})
-        with located(_("trace %(number)d") % {"number": count}):
-            columns = {n: np.concatenate([t.columns[n] for t in run]) for n in run[0].columns}
+        with Place(count, TRACE):
+            columns = run[0].columns
+            if len(run) > 1:
+                columns = {n: np.concatenate([t.columns[n] for t in run]) for n in columns}
             stroke = Stroke.of(columns, note.get("interrupted") == "true")
             if run[0].element.get("type") == "penUp":
                 hover.append(stroke)
@@ -202,6 +207,8 @@ def _facts(root: Element) -> dict[str, Any]:
         "pointer": notes.get("input"),
         "profile": read_profile(notes, strict=False) or None,
     }
+    if len(said["text"]) > MAX_TEXT:  # A page of writing: too long for a prompt, but good ink.
+        said |= {"text": None, "details": {"truth": said["text"][:3000]}}
     ours = _our_notes(root)
     objects = {n: json_value(n, ours[n]) for n in ("device", "profile", "details") if n in ours}
     return checked(said | ours | objects)

@@ -35,8 +35,7 @@ def decode(text: str, channels: Sequence[Channel]) -> dict[str, Floats]:
     """Each channel's values, by our names."""
     points = text.strip().removesuffix(",").split(",")
     check_size(0, len(points))
-    table = _plain(points, channels) if not re.search(r"[^\d\s.,eE+-]", text) else None
-    if table is None:
+    if (table := _plain(points)) is None:
         table = _coded(points, channels)
     with np.errstate(all="ignore"):
         found = {c.name: column * c.scale for c, column in zip(channels, table, strict=False)}
@@ -47,7 +46,7 @@ def decode(text: str, channels: Sequence[Channel]) -> dict[str, Floats]:
     return {ours: found[name] for name, ours in OUR_NAMES.items() if name in found}
 
 
-def _plain(points: list[str], channels: Sequence[Channel]) -> Floats | None:
+def _plain(points: list[str]) -> Floats | None:
     """The usual trace, quickly: every value written out, as many for each point."""
     rows = [point.split() for point in points]
     if len(set(map(len, rows))) > 1 or len(rows[0]) < 2:

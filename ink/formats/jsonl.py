@@ -44,6 +44,8 @@ def to_dict(sample: Sample) -> dict[str, Any]:
     return data
 
 
-def write(sample: Sample, **extra: Any) -> bytes:
+def write(sample: Sample, split: str = "") -> bytes:
     """One line, with its line feed."""
-    return orjson.dumps(to_dict(sample) | extra, option=orjson.OPT_APPEND_NEWLINE)
+    return orjson.dumps(
+        to_dict(sample) | ({"split": split} if split else {}), option=orjson.OPT_APPEND_NEWLINE
+    )

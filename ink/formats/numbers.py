@@ -27,13 +27,9 @@ def plain(cell: str) -> str:
 
 
 def number(cell: str) -> float:
-    try:
-        value = float(plain(cell))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
+    if not is_number(cell):
         raise InputError(_("“%(value).40s” is not a number") % {"value": cell})
-    return value
+    return float(plain(cell))
 
 
 def numbers(cells: Sequence[str]) -> Floats:
@@ -48,7 +44,6 @@ def numbers(cells: Sequence[str]) -> Floats:
 
 def is_number(cell: str) -> bool:
     try:
-        number(cell)
-    except InputError:
+        return math.isfinite(float(plain(cell)))
+    except ValueError:
         return False
-    return True

@@ -6,9 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from ink import script
-from ink.errors import InputError, located
+from ink.errors import InputError
 from ink.formats import tables
 from ink.formats.fields import whole_number, writer_number
+from ink.formats.places import Place
 from ink.language import gettext as _
 from ink.sample import PROFILE_FIELDS
 
@@ -53,7 +54,9 @@ def read_profile(answers: Mapping[str, Any], strict: bool = True) -> dict[str, A
     """Known answers get our spelling, and others stay as typed. Only an age can be wrong."""
     profile: dict[str, Any] = {}
     for field in PROFILE_FIELDS:
-        text = "" if answers.get(field) is None else script.clean(str(answers[field]))
+        if answers.get(field) is None:
+            continue
+        text = script.clean(str(answers[field]))
         word = tables.keyword(text)
         if word in _NO_ANSWER:
             continue
@@ -72,7 +75,7 @@ def read_writers(lines: Iterable[str]) -> dict[str, dict[str, Any]]:
     for line, row in tables.records(lines, COLUMNS):
         if tables.keyword(row.get("writer", "")) in tables.TOTALS:
             continue
-        with located(tables.at_line(line)):
+        with Place(line):
             key, profile = lookup_key(row.get("writer", "")), read_profile(row)
             if tables.keyword(key) in _NO_ANSWER or key.startswith("#"):
                 raise InputError(_("the writer's number is missing"))

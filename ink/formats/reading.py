@@ -3,8 +3,8 @@
 import gzip
 import posixpath
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,7 +14,8 @@ from typing import IO, Any
 from ink.errors import InputError, located
 from ink.formats import ahwdb, dad, index, inkml, jsonl, profiles, tables
 from ink.formats.fields import MAX_NAME, checked
-from ink.formats.trees import Tree, intact, open_tree
+from ink.formats.places import Place
+from ink.formats.trees import Tree, intact, open_tree, tree_of
 from ink.language import gettext as _
 from ink.moving import rotated
 from ink.sample import Sample
@@ -44,6 +45,21 @@ class Reader:
         """`name` is what the user calls `path`, if it is stored under another name."""
         with open_tree(path, name) as tree:
             yield from self.read_tree(tree)
+
+    def sources(self, paths: Sequence[Path]) -> Iterator[Iterator[Sample]]:
+        """The samples of each data set among `paths`.
+
+        Each path is one, except that loose files and AHWDB's parts in one folder go together.
+        """
+        loose = defaultdict(list)
+        for path in paths:
+            alone = path.is_dir() or _JSON_LINES.search(path.name) or path.suffix.lower() == ".zip"
+            if alone and not (path.is_dir() and ahwdb.FOLDER.fullmatch(path.name)):
+                yield self.read(path)
+            elif len(paths) == 1 or not _PAPERWORK.search(path.name):
+                loose[path.absolute().parent].append(path)
+        for group in loose.values():
+            yield self.read_tree(tree_of(group)) if group[1:] else self.read(group[0])
 
     def read_tree(self, tree: Tree) -> Iterator[Sample]:
         return _Pass(self, tree).samples()
@@ -118,7 +134,7 @@ class _Pass:
             if name in self.waiting:
                 self.waiting.remove(name)
                 listed = None
-                with self._guarded(f"{table}: {tables.at_line(line)}"):
+                with self._guarded(table), Place(line):
                     listed = index.read(row)
                 if listed:
                     yield from self._file(name, listed)
@@ -144,7 +160,7 @@ class _Pass:
             packed = file.read(2) == b"\x1f\x8b"
             file.seek(0)
             stream: Any = gzip.GzipFile(fileobj=file) if packed else file
-            for number, line in enumerate(tables.text_lines(stream), start=1):
+            for number, line in enumerate(tables.text_lines(stream, strict=False), start=1):
                 self._unpack(len(line) * packed)
                 if number % 100 == 0:
                     self.reader.progress(self.done + file.tell(), self.total)
@@ -154,7 +170,7 @@ class _Pass:
     def _many(self, name: str) -> Iterator[Sample]:
         for number, line in self._lines(name):
             sample = None
-            with self._guarded(f"{name}: {tables.at_line(number)}"):
+            with self._guarded(name), Place(number):
                 sample = self._sample(name, "jsonl", jsonl.read(line))
             if sample:
                 yield sample
@@ -166,7 +182,7 @@ class _Pass:
         if not data.strip():
             raise InputError(_("the file is empty"))
         if len(data) > MAX_SAMPLE_BYTES:
-            raise tables.too_large()
+            raise InputError(_("a sample may take at most 16 MB"))
         folder, stem = posixpath.split(posixpath.splitext(name)[0])
         if re.match(rb"[\xef\xbb\xbf\xff\xfe\0\s]*<", data) or name.lower().endswith("inkml"):
             kind, found = "inkml", inkml.read(data)

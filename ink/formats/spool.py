@@ -2,11 +2,35 @@
 
 import pickle
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Self
+from typing import Any, Self
+
+import numpy as np
 
 from ink.sample import Sample
+from ink.strokes import Stroke
+from ink.tags import Tag
+
+
+def _stroke(channels: tuple[str, ...], values: bytes, interrupted: bool) -> Stroke:
+    return Stroke(channels, np.frombuffer(values).reshape(len(channels), -1), interrupted)
+
+
+@lru_cache(maxsize=2000)
+def _tag(*fields: Any) -> Tag:
+    return Tag(*fields)
+
+
+# Pickle's own way with arrays and slotted classes takes several times as long.
+_QUICKER: dict[type, Any] = {
+    Stroke: lambda s: (
+        _stroke,
+        (s.channels, s.values.astype(float, copy=False).tobytes(), s.interrupted),
+    ),
+    Tag: lambda tag: (_tag, (tag.kind, tag.parts, tag.looks_like, tag.dropped)),
+}
 
 
 class Spool:
@@ -31,5 +55,7 @@ class Spool:
             yield pickle.load(self._file)
 
     def add(self, sample: Sample) -> None:
-        pickle.dump(sample, self._file, pickle.HIGHEST_PROTOCOL)
+        pickler = pickle.Pickler(self._file, pickle.HIGHEST_PROTOCOL)
+        pickler.dispatch_table = _QUICKER
+        pickler.dump(sample)
         self._count += 1

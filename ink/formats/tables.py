@@ -10,8 +10,9 @@ from itertools import chain, islice
 from typing import IO, Any
 
 from ink import script
-from ink.errors import InputError, located
+from ink.errors import InputError
 from ink.formats.fields import checked, whole_number
+from ink.formats.places import Place
 from ink.language import gettext as _
 from ink.protocols import PromptSpec
 from ink.strokes import MAX_SAMPLE_BYTES
@@ -20,7 +21,7 @@ Columns = Mapping[str, Sequence[str]]  # Each column's name, and the other names
 
 SEPARATORS = ",;\t،؛"
 PROMPT_COLUMNS: Columns = {
-    "text": ("prompt", "word", "phrase", "النص", "نص", "الكلمة"),
+    "text": ("prompt", "word", "phrase", "النص", "الكلمة"),
     "trials": ("trial", "repeats", "repetitions", "times", "count", "المحاولات", "التكرار"),
     "group": ("المجموعة",),
 }
@@ -31,28 +32,19 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 csv.field_size_limit(MAX_SAMPLE_BYTES)
 
 
-def at_line(number: int) -> str:
-    return _("line %(number)d") % {"number": number}
+def text_lines(file: IO[bytes], strict: bool = True) -> Iterator[str]:
+    """The lines of a UTF-8 file, whichever line ends it has, each with its end.
 
-
-def bad_line(number: int, cause: str) -> InputError:
-    return InputError(f"{at_line(number)}: {cause}")
-
-
-def text_lines(file: IO[bytes]) -> Iterator[str]:
-    """The lines of a UTF-8 file, whichever line ends it has, each with its end."""
+    Unless `strict`, bytes that are not UTF-8 come through as lone surrogates.
+    """
     text = io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="")
     for number, line in enumerate(iter(lambda: text.readline(MAX_SAMPLE_BYTES + 1), ""), start=1):
         if len(line) > MAX_SAMPLE_BYTES:
-            raise bad_line(number, str(too_large()))
-        if not line.isascii() and re.search("[\udc80-\udcff]", line):
+            raise Place(number).error(_("it is longer than 16 MB, so reading stopped here"))
+        if strict and not line.isascii() and re.search("[\udc80-\udcff]", line):
             cause = _("this is not UTF-8 text; save the file as UTF-8 (in Excel, “CSV UTF-8”)")
-            raise bad_line(number, cause)
+            raise Place(number).error(cause)
         yield line
-
-
-def too_large() -> InputError:
-    return InputError(_("a sample may take at most 16 MB"))
 
 
 def keyword(text: str) -> str:
@@ -74,7 +66,7 @@ def rows(lines: Iterable[str], separator: str, first: int = 1) -> Iterator[tuple
                 yield number, cells
             number = first + reader.line_num
     except csv.Error:
-        raise bad_line(number, _("a quotation mark is out of place")) from None
+        raise Place(number).error(_("a quotation mark is out of place")) from None
 
 
 def records(lines: Iterable[str], columns: Columns) -> Iterator[tuple[int, dict[str, str]]]:
@@ -89,7 +81,7 @@ def records(lines: Iterable[str], columns: Columns) -> Iterator[tuple[int, dict[
     for number, cells in rows(chain(head[start:], lines), separator, start + 1):
         if len(cells) > len(names):
             cause = _("it has more cells than the header; put text that holds “%(mark)s” in quotes")
-            raise bad_line(number, cause % {"mark": separator})
+            raise Place(number).error(cause % {"mark": separator})
         yield number, {n: _unguarded(cell) for n, cell in zip(names, cells, strict=False) if n}
 
 
@@ -103,8 +95,10 @@ def find_header(
             cells = next(csv.reader([line[:2000].strip("\r\n")], delimiter=separator), [])
             names = _column_names([keyword(cell) for cell in cells], columns)
             score = sum(map(bool, names)), len(names)
-            # One known word far down is more likely to be data than a header.
-            if next(iter(columns)) in names and score > most and (score[0] > 1 or number <= 5):
+            # A known word alone in the midst of other lines is data, not a header.
+            apart = len(names) > 1 or number == 1 or head[number - 2].isspace()
+            likely = score[0] > 1 or (number <= 5 and apart)
+            if next(iter(columns)) in names and score > most and likely:
                 best, most = (number, separator, names), score
     return best
 
@@ -116,7 +110,7 @@ def read_prompts(data: str | bytes, trials: int = 1) -> list[PromptSpec]:
     headed = find_header(lines[:_HEAD_LINES], PROMPT_COLUMNS)
     prompts: dict[str, PromptSpec] = {}
     for number, row in records(lines, PROMPT_COLUMNS) if headed else _bare_prompts(lines):
-        with located(at_line(number)):
+        with Place(number):
             found = checked(row)
             if not found.get("text"):
                 raise InputError(_("the prompt's text is missing"))
@@ -184,5 +178,5 @@ def _bare_prompts(lines: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
         one_number = len(cells) > 1 and cells[0].isdecimal() and len(cells[0]) <= 3  # 1,000
         if one_number or len(cells) > len(PROMPT_COLUMNS):
             cause = _("these may be columns or one prompt; add the header row “text,trials,group”")
-            raise bad_line(number, cause)
+            raise Place(number).error(cause)
         yield number, dict(zip(PROMPT_COLUMNS, cells, strict=False))

@@ -5,7 +5,7 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from lzma import LZMAError
@@ -51,6 +51,18 @@ def open_tree(path: Path, name: str = "") -> Iterator[Tree]:
         yield Tree(
             {name: path.stat().st_size}, lambda n: path.open("rb"), True, _folder(path.parent)
         )
+
+
+def tree_of(paths: Sequence[Path]) -> Tree:
+    """Some files and folders that lie side by side, as if their folder held nothing else."""
+    folder, sizes = paths[0].absolute().parent, dict[str, int]()
+    for path in paths:
+        sizes |= (
+            dict(_walk(path, f"{path.name}/"))
+            if path.is_dir()
+            else {path.name: path.stat().st_size}
+        )
+    return Tree(sizes, lambda name: folder.joinpath(name).open("rb"), name=_folder(folder))
 
 
 @contextmanager

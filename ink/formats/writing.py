@@ -37,6 +37,7 @@ class Plan:
     names: Mapping[str, str] = field(default_factory=dict)  # What writers were imported as.
     split: str = "sample"
     seed: int = 0
+    mark_split: bool = True  # In each line of JSON Lines, as well as in samples.csv.
     cut_digits: bool = False
     pictures: bool = True
     cancelled: bool = False  # Whether to keep words that an annotator cancelled.
@@ -60,7 +61,9 @@ def write(
     with destination(Path(dest), format, force) as sink, Spool() as spool:
         if format not in ("ahwdb", "dad"):
             keep = plan.cancelled or format == "jsonl"  # It loses nothing.
-            return write_dataset(samples, sink, replace(plan, cancelled=keep))
+            return write_dataset(
+                samples, sink, replace(plan, cancelled=keep, mark_split=not sink.bare)
+            )
         trials: dict[str, int] = {}
         numbers: dict[str | int, str] = {}  # By name; each sample with none has its own writer.
         for place, sample in enumerate(samples):
@@ -124,7 +127,7 @@ class _Dataset:
                 if self.plan.format == "dad":
                     sample = dad.kept(sample)
                 if lines:
-                    lines(jsonl.write(sample, split=split))
+                    lines(jsonl.write(sample, split * self.plan.mark_split))
                 file = JSON_LINES if lines else self._write_files(sample, number)
             except UnwritableError as reason:
                 self.summary.left_out[str(reason)] += 1

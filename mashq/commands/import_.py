@@ -1,6 +1,3 @@
-import re
-from collections import defaultdict
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +32,10 @@ def command(
         with surveying(row, same_writers) as survey:
             reader = Reader(skip=survey.report.note if skip_bad else None, **options)
             with files.progress("Reading") as reader.progress:
-                for source in _sources(paths):
-                    survey.add(chain.from_iterable(map(reader.read, source)))
+                for samples in reader.sources(paths):
+                    survey.add(samples)
             with files.progress("Storing") as progress:
-                name = ", ".join(path.resolve().name for path in paths)
+                name = ", ".join(path.resolve().name for path in paths[:50])
                 report = bring_in(survey, name, None, Hooks(progress=progress))
     except BaseException:
         if not found and not row.sources.exists():
@@ -50,12 +47,3 @@ def command(
         click.echo(f"{label}: {count:,}")
     if report.namesakes:
         click.echo("If they are the same people, merge them on the study's Writers page.")
-
-
-def _sources(paths: tuple[Path, ...]) -> list[list[Path]]:
-    """Each path names its own writers, except loose trials and AHWDB's parts that lie together."""
-    sources = defaultdict(list)
-    for path in paths:
-        loose = re.fullmatch(r"(?i)ahwdb.?\d+(\.zip)?|.*\.(txt|csv|inkml|ink|xml)", path.name)
-        sources[(path.resolve().parent, "") if loose else path.resolve()].append(path)
-    return list(sources.values())

@@ -34,6 +34,7 @@ def test_a_release_is_foreseen_built_downloaded_and_rebuilt(staff, study, api, u
     rows = add_samples(study, TABLE_5)
     foreseen = api("exports/forecast/", {"format": "dad", "writers": "7"}).json()
     assert foreseen == {"samples": 1, "left_out": {"outside the chosen filters": 1}}
+    assert api("exports/", {"format": "ahwdb", "pubilc": True}).status_code == 400
     made = api("exports/", {"format": "ahwdb"}).json()
     path = f"exports/{made['id']}/"
     assert (made["download"], api(f"{path}file/").status_code) == (None, 400)

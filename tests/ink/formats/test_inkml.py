@@ -71,6 +71,11 @@ def test_tilt_becomes_altitude_and_azimuth(read):
     assert stroke.get("azimuth") == pytest.approx([math.radians(90)])
 
 
+def test_a_truth_too_long_for_a_prompt_is_kept_aside(read):
+    sample = read(f'<annotation type="truth">{"ب" * 300}</annotation><trace>1 1</trace>')
+    assert (sample.text, sample.details) == ("", {"truth": "ب" * 300})
+
+
 def test_the_options_fill_in_only_what_the_file_lacks(read):
     notes = "<writerId>w9</writerId><hand>Left</hand><input>Touch</input>"
     sample = read(

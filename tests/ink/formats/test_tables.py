@@ -28,6 +28,10 @@ def test_a_prompt_table_reads_the_same_however_it_was_saved(text):
     assert tables.read_prompts(text) == tables.read_prompts(text.encode()) == PROMPTS
 
 
+def test_a_word_that_could_be_a_header_loses_no_prompt_above_it():
+    assert len(tables.read_prompts("باب\nالكلمة\nشمس")) == 3
+
+
 def test_plain_lines_are_prompts_with_their_commas_and_zeros():
     found = tables.read_prompts("نعم، شكرا\n\n 007 \n\ufec3\ufe8e\n", trials=3)
     assert found == [PromptSpec(text, 3) for text in ("نعم، شكرا", "007", "طا")]

@@ -53,6 +53,12 @@ def test_a_bad_line_is_named_and_can_be_skipped(read_files, bad, message):
     assert len(problems) == 1
 
 
+def test_skipping_a_line_that_is_not_utf_8_loses_none_after_it(read_files):
+    content, problems = line().encode().replace(b"p7", b"\xe9") + line().encode(), []
+    assert len(read_files({"a.jsonl": content}, skip=problems.append)) == 1
+    assert "UTF-8" in str(problems[0])
+
+
 def test_zips_from_windows_and_macos_are_read(tmp_path):
     files = {
         "data\\AHWDB1\\3-1.txt": "0,1,2",
@@ -93,6 +99,13 @@ def test_data_sets_side_by_side_keep_their_writers_apart(tmp_path):
     for folder in "ab":
         formats.write(TABLE_5[:1], tmp_path / folder, "dad")
     assert [sample.writer for sample in formats.read(tmp_path)] == ["a/7", "b/7"]
+
+
+def test_loose_files_and_ahwdbs_parts_are_one_source_and_other_paths_one_each(tmp_path):
+    formats.write(TABLE_5, tmp_path, "ahwdb")
+    (tmp_path / "more.jsonl").write_text(line())
+    sources = formats.Reader().sources(sorted(tmp_path.iterdir()))
+    assert [[sample.text for sample in source] for source in sources] == [["از"], ["طاولة"] * 2]
 
 
 def test_names_become_numbers_in_file_names_and_stay_in_the_table(tmp_path):
