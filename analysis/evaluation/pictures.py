@@ -30,17 +30,16 @@ def _picture(caption: str, *layers: Layer) -> Picture:
     points = np.concatenate([line for _kind, lines in drawn for line in lines])
     low, span = points.min(axis=0), np.ptp(points, axis=0)
     scale = _SIDE / max(span.max(), 1e-9)
-    paths = [
-        (kind, "".join(_data((line - low) * scale) for line in lines)) for kind, lines in drawn
-    ]
+    paths = [(kind, _data([(line - low) * scale for line in lines])) for kind, lines in drawn]
     width, height = span * scale + 80
     return Picture(caption, f"-40 -40 {width:.0f} {height:.0f}", paths)
 
 
-def _data(line: Floats) -> str:
+def _data(lines: list[Floats]) -> str:
     """A line of one point is drawn as a dot."""
-    points = _thinned(line, _MOST_DRAWN).round(1).tolist()
-    return "M" + " ".join(f"{x:g},{y:g}" for x, y in points) + "h0"
+    share = _MOST_DRAWN / sum(map(len, lines))
+    kept = (_thinned(line, max(4, int(share * len(line)))).round(1).tolist() for line in lines)
+    return "".join("M" + " ".join(f"{x:g},{y:g}" for x, y in line) + "h0" for line in kept)
 
 
 def _thinned(points: Floats, most: int) -> Floats:

@@ -32,12 +32,15 @@ def distances(rows: Paths, columns: Paths | None = None, threads: int = 1) -> Fl
     fill = _kernel_for(points.shape[1])
     table = np.zeros((len(rows), len(columns)), np.float32)
 
-    def fill_block(start: int) -> None:
-        first = start if symmetric else 0
-        block = other_bounds[start : start + LANES + 1]
-        table[first:, start : start + LANES] = fill(points, bounds[first:], others, block)
+    # Among all pairs the longest needs no lane, so one huge sample does not widen a whole block.
+    count = len(columns) - symmetric
 
-    list(in_threads(fill_block, range(0, len(columns), LANES), threads))
+    def fill_block(start: int) -> None:
+        first, stop = start if symmetric else 0, min(start + LANES, count)
+        block = other_bounds[start : stop + 1]
+        table[first:, start:stop] = fill(points, bounds[first:], others, block)
+
+    list(in_threads(fill_block, range(0, count, LANES), threads))
     if symmetric:
         table = np.maximum(table, table.T)
     return table[np.ix_(np.argsort(row_order), np.argsort(column_order))]

@@ -125,15 +125,17 @@ class Tile(Trial):
 
     def work(self, store: Store) -> tuple[list[Ranking], float]:
         began = time.thread_time()
-        self._distances(store, self.first[:1], self.first[:1])  # As in `Fold`: load the kernel.
+        if self.experiment.method.name == "ahwdb-dtw":
+            dtw.distances(np.zeros((2, 1, 2)))  # As in `Fold`: load the kernel first.
         loading = time.thread_time() - began
-        table = self._distances(store, self.first, self.second)
+        table = self._distances(store)
         rankings = [self._ranked(table, self.first, self.second)]
         if self.first is not self.second:
             rankings.append(self._ranked(table.T, self.second, self.first))
         return rankings, loading
 
-    def _distances(self, store: Store, first: Ints, second: Ints) -> Floats:
+    def _distances(self, store: Store) -> Floats:
+        first, second = self.first, self.second
         a, b = (self.inputs(store, places, self.grid) for places in (first, second))
         if self.experiment.method.name == "ahwdb-dtw":
             return dtw.distances(a, None if first is second else b)

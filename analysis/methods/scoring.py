@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Verdict(NamedTuple):
 
 @dataclass(eq=False)
 class Scored:
+    figure: ClassVar[str]  # The main one of `figures`.
     experiment: Experiment
     writers: Ints  # Of each sample in the cohort, numbered across the whole run.
     draws: Floats  # See `metrics.resampled_writers`.
@@ -75,6 +76,7 @@ class Scored:
 
 @dataclass(eq=False)
 class Identified(Scored):
+    figure = "accuracy"
     cells: dict[Grid, sweep.Cell] = field(default_factory=dict)
 
     @cached_property
@@ -126,6 +128,7 @@ class Identified(Scored):
 
 @dataclass(eq=False)
 class Verified(Scored):
+    figure = "eer"
     attempts: list[Doubts] = field(default_factory=list)
 
     def add(self, done: Done) -> None:
@@ -133,10 +136,8 @@ class Verified(Scored):
         self.attempts += done.outcome
 
     def _genuine(self, doubts: Doubts) -> Array:
-        cohort = self.experiment.cohort
-        genuine: Array = (cohort.labels[doubts.places] == doubts.claim) & ~cohort.forged[
-            doubts.places
-        ]
+        cohort, places = self.experiment.cohort, doubts.places
+        genuine: Array = (cohort.labels[places] == doubts.claim) & ~cohort.forged[places]
         return genuine
 
     @cached_property
@@ -148,9 +149,8 @@ class Verified(Scored):
     def marks(self) -> tuple[Ints, Array]:
         """Each claimed writer's first sample, and their own equal error rate."""
         firsts = self.experiment.cohort.labels.searchsorted([d.claim for d in self.attempts])
-        return firsts, np.array(
-            [metrics.equal_error(d.doubt, self._genuine(d)) for d in self.attempts]
-        )
+        rates = [metrics.equal_error(d.doubt, self._genuine(d)) for d in self.attempts]
+        return firsts, np.array(rates)
 
     @cached_property
     def replicates(self) -> Floats:
