@@ -100,7 +100,9 @@ def rescue(lost: QuerySet[Job], *, blame: bool = True) -> None:
     for row in lost.filter(state=Job.State.RUNNING).exclude(claim=""):
         claimed = Job.objects.filter(pk=row.pk, claim=row.claim, heartbeat=row.heartbeat)
         if not blame or row.essential or row.attempts < MAX_ATTEMPTS:
-            claimed.update(state=Job.State.QUEUED, claim="", attempts=F("attempts") - (not blame))
+            claimed.update(
+                state=Job.State.QUEUED, claim="", attempts=F("attempts") - int(not blame)
+            )
         elif claimed.exists():
             with translation.override(row.language or None):
                 reason = _("The worker stopped %(count)d times while running this job.")
