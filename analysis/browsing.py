@@ -45,7 +45,8 @@ class SampleFilter(filters.FilterSet):  # type: ignore[misc]
     )
 
     def by_writer(self, samples: QuerySet[Sample], name: str, number: int) -> QuerySet[Sample]:
-        return samples.filter(writer__in=self._writers().filter(number=number))
+        writers = self._writers().filter(number=number).values_list("pk", flat=True)
+        return samples.filter(writer__in=list(writers))
 
     def by_text(self, samples: QuerySet[Sample], name: str, text: str) -> QuerySet[Sample]:
         return samples.filter(prompt__in=self._study().prompts.filter(text=script.clean(text)))

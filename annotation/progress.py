@@ -10,7 +10,7 @@ from annotation import queue
 from annotation.models import Annotation, Policy, Standing
 from annotation.standing import State
 from collection.models import Prompt, Sample, Study, Writer
-from collection.models.studies import unpublished
+from collection.models.samples import SET_ASIDE
 
 
 @dataclass
@@ -44,14 +44,15 @@ class Progress:
         left_out = Writer.stored.filter(study=study).filter(
             Q(excluded=True) | Q(withdrawn__isnull=False)
         )
-        samples = Sample.stored.filter(study=study).filter(
-            Q(current=False)
-            | Q(excluded=True)
-            | Q(writer__in=left_out.values("pk"))
-            | unpublished()
+        # One query for each reason, because each has an index and their union has none.
+        unusable = (
+            Sample.stored.filter(SET_ASIDE, study=study),
+            Sample.stored.filter(writer__in=left_out.values("pk")),
+            Sample.stored.filter(source__in=study.sources.filter(published=False).values("pk")),
         )
-        rows = Standing.objects.filter(pk__in=samples.values("pk"))
-        self._unusable = list(rows.values_list("prompt", "state", "lot"))
+        columns = ("pk", "prompt", "standing__state", "standing__lot")
+        rows = {row for samples in unusable for row in samples.values_list(*columns)}
+        self._unusable = [row[1:] for row in rows]
         prompts = Prompt.stored.filter(study=study).values("pk")
         groups = Standing.objects.filter(prompt__in=prompts).values_list("prompt", "state")
         self._counts = Counter({(p, state): n for p, state, n in groups.annotate(n=Count("*"))})

@@ -1,9 +1,10 @@
 """Template tags and filters that every page has, with no `{% load %}`."""
 
+import orjson
 import segno
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html, json_script
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
@@ -54,10 +55,11 @@ def tab(context: template.RequestContext, name: str, label: str, exact: bool = F
 @register.simple_tag
 def ink_view(ink: Ink, tags: Tags = (), label: str = "") -> SafeString:
     """The ink viewer, with what it draws inside it. Tagged ink is coloured by sub-word."""
+    numbers = orjson.dumps({"strokes": drawable(ink), "tags": plain_tags(tags)}).decode()
     return format_html(
-        '<ink-view role="img" aria-label="{}">{}</ink-view>',
+        '<ink-view role="img" aria-label="{}"><script type="application/json">{}</script></ink-view>',
         label or _("Handwriting"),
-        json_script({"strokes": drawable(ink), "tags": plain_tags(tags)}),
+        mark_safe(numbers),  # No text of a user's is in it.
     )
 
 

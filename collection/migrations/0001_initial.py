@@ -261,6 +261,14 @@ class Migration(migrations.Migration):
             model_name='sample',
             index=models.Index(condition=models.Q(('current', True), ('excluded', False), ('forged', False)), fields=['study', 'prompt', 'writer', 'source'], name='usable_by_prompt'),
         ),
+        migrations.AddIndex(
+            model_name='sample',
+            index=models.Index(fields=['study', 'writer', 'prompt', 'source', 'sitting', 'pointer'], name='browsing'),
+        ),
+        migrations.AddIndex(
+            model_name='sample',
+            index=models.Index(condition=models.Q(('current', False), ('excluded', True), _connector='OR'), fields=['study'], name='set_aside'),
+        ),
         migrations.AddConstraint(
             model_name='sample',
             constraint=models.UniqueConstraint(fields=('writer', 'key'), name='saved_once'),

@@ -9,6 +9,8 @@ from collection.models.writers import Sitting, Writer
 from ink.packing import unpack
 from ink.strokes import Ink
 
+SET_ASIDE = Q(current=False) | Q(excluded=True)
+
 
 def usable() -> Q:
     """Matches the samples that tagging, exports and evaluations take unless told otherwise."""
@@ -66,6 +68,11 @@ class Sample(models.Model):
                 condition=Q(current=True, excluded=False, forged=False),
                 name="usable_by_prompt",
             ),
+            models.Index(
+                fields=["study", "writer", "prompt", "source", "sitting", "pointer"],
+                name="browsing",
+            ),
+            models.Index(fields=["study"], condition=SET_ASIDE, name="set_aside"),
         ]
 
     @property

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from collection import progress
 from collection.access import for_researchers
-from collection.models import Sample, Study
+from collection.models import Study
 from collection.staff.forms import PromptForm, PromptsForm
 from collection.studies import add_prompts, move_prompt, remove_prompt
 from ink import script
@@ -26,7 +26,7 @@ _PREVIEWED = 200
 @for_researchers
 def listing(request: HttpRequest, study: Study) -> HttpResponse:
     page = Paginator(study.prompts.all(), 100).get_page(request.GET.get("page"))
-    samples = Sample.objects.filter(prompt__in=[prompt.pk for prompt in page], current=True)
+    samples = study.samples.usable().filter(prompt__in=[prompt.pk for prompt in page], forged=False)
     counts = dict(samples.values_list("prompt").annotate(Count("pk")))
     context = {
         "study": study,
