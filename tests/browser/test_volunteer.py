@@ -220,5 +220,5 @@ def test_the_heaviest_page_takes_under_60_kb_from_cold(site, new_page, researche
         "Object.fromEntries(performance.getEntries().map((it) => [it.name, it.transferSize ?? 0]))"
     )
     weight = sum(size for url, size in sizes.items() if "/fonts/" not in url)
-    print(weight)
+    print(f"{weight:,} bytes")
     assert 20_000 < weight < 60_000

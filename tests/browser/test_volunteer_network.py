@@ -158,7 +158,7 @@ def test_a_browser_whose_storage_fails_or_hangs_still_sends_and_says_so(page, st
     hold_uploads(page)
     scribble(page, 2)
     page.clock.fast_forward(5000)
-    expect(page.locator("#toast")).to_contain_text("Keep the page open")
+    expect(page.get_by_text("Keep the page open")).to_be_visible()
     release_uploads(page)
     expect_status(page, "2 of 8", "All saved")
 

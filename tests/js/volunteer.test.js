@@ -220,3 +220,13 @@ test("a rewrite is later than what it replaces, even if the clock is put back", 
   assert.ok(sent[1].written > sent[0].written && sent[0].written >= plan.now);
   assert.notEqual(sent[1].key, sent[0].key);
 });
+
+test("an offline copy opened days later does not turn the clock back", async (context) => {
+  const [store, day] = [new Store(false), 86_400_000];
+  const clock = context.mock.method(Date, "now", () => 5 * day);
+  await new Session(plan, store, {}, me).open();
+  clock.mock.mockImplementation(() => 8 * day);
+  const later = new Session({ ...plan, now: plan.now + 2000 }, store, {}, me);
+  await later.open();
+  assert.equal(Date.now() + later.notes.clock.skew, plan.now + 3 * day);
+});

@@ -54,11 +54,13 @@ export class Session {
   /** @param {Plan} plan */
   follow(plan) {
     this.plan = plan;
-    const { clock } = this.notes;
+    const { seen, skew: known } = this.notes.clock ?? { seen: 0, skew: 0 };
     const skew = plan.now - Date.now(); // Too small by however long the plan took to get here.
     // The offline copy, made just after a visit, may be opened days later.
-    const fresh = !clock || plan.now > clock.seen + MINUTE;
-    if (fresh || skew > clock.skew) this.note({ clock: { seen: plan.now, skew } });
+    const fresh = plan.now > seen + MINUTE;
+    this.note({
+      clock: { seen: Math.max(seen, plan.now), skew: fresh ? skew : Math.max(skew, known) },
+    });
   }
 
   /** @param {Partial<Notes>} changes */

@@ -35,7 +35,7 @@ function render() {
   const { done, missing } = session.standing;
   const [waiting, refused] = [outbox.waiting.length, outbox.refused.length];
   desk.showProgress({ done, total: session.plan.total, waiting, refused });
-  if (waiting && store.fragile) desk.toast(say("fragile"));
+  byId("fragile").hidden = !(waiting && store.fragile);
   if (pad.empty && screen?.id !== session.screen?.id) pad.reset();
   if (pad.empty) screen = session.screen;
   byId("rewrite-final").hidden = !session.notes.last;
