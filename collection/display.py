@@ -57,7 +57,8 @@ def ink_view(ink: Ink, tags: Tags = (), label: str = "") -> SafeString:
     """The ink viewer, with what it draws inside it. Tagged ink is coloured by sub-word."""
     numbers = orjson.dumps({"strokes": drawable(ink), "tags": plain_tags(tags)}).decode()
     return format_html(
-        '<ink-view role="img" aria-label="{}"><script type="application/json">{}</script></ink-view>',
+        '<ink-view role="img" aria-label="{}">'
+        '<script type="application/json">{}</script></ink-view>',
         label or _("Handwriting"),
         mark_safe(numbers),  # No text of a user's is in it.
     )
