@@ -114,12 +114,11 @@ class Survey:
         for batch in batched(_with_ids(samples)):
             marked = [(sample, fingerprint(sample.ink)) for sample in batch]
             for (sample, mark), match in zip(marked, self.holdings.find(marked), strict=True):
-                who = source, lookup_key(sample.writer) if self.same_writers else sample.writer
-                if (person := self.people.get(who if sample.writer else sample.id)) is None:
-                    person = self.people[who if sample.writer else sample.id] = Person(
-                        sample.writer
-                    )
-                self._enter(sample, mark, person, match)
+                name = lookup_key(sample.writer) if self.same_writers else sample.writer
+                who = (source, name) if name else (sample.id, mark)
+                if who not in self.people:
+                    self.people[who] = Person(sample.writer)
+                self._enter(sample, mark, self.people[who], match)
 
     def conclude(self) -> Report:
         """Settle who each writer is, and count."""
@@ -212,10 +211,8 @@ class Survey:
                 person.writer = self.holdings.writers[people.pop()]
             first = person.first
             first.withdrew |= person.withdrew
-            first.writer, first.profile = (
-                first.writer or person.writer,
-                first.profile or person.profile,
-            )
+            first.writer = first.writer or person.writer
+            first.profile = first.profile or person.profile
 
 
 def batched(samples: Iterable[Sample]) -> Iterator[list[Sample]]:

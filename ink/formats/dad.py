@@ -26,7 +26,7 @@ UNCONFIRMED = gettext_noop("no confirmed tags")
 UNNAMEABLE = gettext_noop("text that DAD has no letter names for")
 MAX_STEM = 120
 _FILE_NAME = re.compile(r"([^,]*),(.*?)\s*(?:\((\d{1,9})\))?")
-_RECORD = re.compile(r'[\s"]*#([^,;\t"]*)"?\s*([,;\t]?)(.*)')
+_RECORD = re.compile(r'[\s"]*#([^,;\t"]*)"?\s*[,;\t]?(.*)')
 _MARK = re.compile(r"(\w)\s*(?:\*\s*(\d))?")
 _STROKE_NAMES = {prefix + name for prefix in ("s", "mw") for name in ALPHABETS}
 
@@ -35,7 +35,6 @@ _STROKE_NAMES = {prefix + name for prefix in ("s", "mw") for name in ALPHABETS}
 class _Record:
     line: int
     name: str  # In lower case, without its "#".
-    separator: str
     lines: list[str]
 
     @property
@@ -44,7 +43,7 @@ class _Record:
 
     def cells(self) -> list[str]:
         text = " ".join(self.lines)
-        if self.separator != "," and re.search("[;\t]", " ".join(self.lines[1:])):
+        if re.search(r'\d"?[;\t] *"?-?\d', " ".join(self.lines[1:])):
             text = text.replace(",", ".")  # Decimal commas, from a spreadsheet.
         for mark in ',;"':
             text = text.replace(mark, " ")
@@ -188,7 +187,7 @@ def _records(text: str) -> Iterator[_Record]:
         if "#" in line and (found := _RECORD.match(line)):
             if record:
                 yield record
-            record = _Record(number, found[1].strip().lower(), found[2], [found[3]])
+            record = _Record(number, found[1].strip().lower(), [found[2]])
         elif record and not line.startswith("```"):
             record.lines.append(line)
     if record:
