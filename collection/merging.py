@@ -5,17 +5,18 @@ from django.utils.translation import gettext as _
 
 from accounts.models import User
 from collection.models import AuditEntry, Profile, Sample, Source, Writer
+from collection.samples import spare_key
 from ink.errors import InputError
 
 
 @transaction.atomic
 def merge(duplicate: Writer, number: int, by: User) -> None:
-    """Move everything to writer `number`. Where both wrote a trial, the later one is current."""
+    """Move everything to writer `number`. No sample is lost."""
     both = Writer.objects.filter(study=duplicate.study_id, number__in=[duplicate.number, number])
     locked = {writer.number: writer for writer in both.order_by("pk").select_for_update()}
     if len(locked) != 2:
         raise InputError(_("Choose another writer of this study."))
-    into = locked[number]
+    duplicate, into = locked[duplicate.number], locked[number]
     if Source.objects.filter(study=into.study_id, published=False).exists():
         raise InputError(_("Wait for the import to finish first."))
     _move_sittings(duplicate, into)
@@ -42,18 +43,26 @@ def _move_sittings(duplicate: Writer, into: Writer) -> None:
 
 
 def _move_samples(duplicate: Writer, into: Writer) -> None:
-    staying = list(Sample.stored.filter(writer=into))
+    for writer in (duplicate, into):
+        if writer.excluded:  # It was a judgement on these samples, not on the other's.
+            Sample.stored.filter(writer=writer).update(excluded=True)
+    Writer.stored.filter(pk=into.pk).update(excluded=False)
+    staying, moving = (
+        list(Sample.stored.filter(writer=w).order_by("pk")) for w in (into, duplicate)
+    )
     keys = {sample.key for sample in staying}
     current = {(s.prompt_id, s.trial, s.forged): s for s in staying if s.current}
-    moving = Sample.stored.filter(writer=duplicate)
-    replaced = []
+    last_trial = {s.prompt_id: s.trial for s in sorted(staying + moving, key=lambda s: s.trial)}
     for sample in moving:
-        if sample.key in keys:
-            moving.filter(pk=sample.pk).update(key=f"{sample.key[:180]}~{duplicate.number}")
         rival = current.get((sample.prompt_id, sample.trial, sample.forged))
         if rival and sample.current:
-            replaced.append(min(rival, sample, key=lambda s: (s.written, s.pk)).pk)
-    Sample.stored.filter(pk__in=replaced).update(current=False)
-    if duplicate.excluded:  # The exclusion was a judgement on these samples.
-        moving.update(excluded=True)
-    moving.update(writer=into)
+            if rival.source_id or sample.source_id:  # Files' trial numbers mean no rewrite.
+                sample.trial = last_trial[sample.prompt_id] = last_trial[sample.prompt_id] + 1
+            else:
+                replaced = min(rival, sample, key=lambda s: (not s.excluded, s.written, s.pk))
+                replaced.current = False
+                replaced.save(update_fields=["current"])
+        if sample.key in keys:
+            sample.key = spare_key(sample.key, sample.fingerprint)
+        sample.writer = into
+        sample.save(update_fields=["writer", "key", "trial"])

@@ -20,6 +20,11 @@ def prepare(ink: Ink, details: Mapping[str, Any], **fields: Any) -> Sample:
     return sample
 
 
+def spare_key(key: str, fingerprint: str) -> str:
+    """For a sample whose id its writer has used for other ink."""
+    return f"{key}~{fingerprint[:8]}"
+
+
 @transaction.atomic(savepoint=False)
 def store(samples: Sequence[Sample]) -> None:
     """Save prepared samples."""

@@ -1,6 +1,7 @@
 """Making a study and changing what it asks for."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
@@ -9,7 +10,7 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from accounts.models import User
-from collection.models import AuditEntry, ConsentText, Prompt, Role, Sample, Sitting, Study
+from collection.models import AuditEntry, ConsentText, Prompt, Role, Sample, Study
 from ink import script
 from ink.errors import InputError
 from ink.protocols import AHWDB, DAD, PromptSpec
@@ -55,27 +56,35 @@ def create_study(
 
 @transaction.atomic
 def add_prompts(study: Study, specs: Iterable[PromptSpec]) -> int:
-    """Add the prompts that the study lacks, at the end, and say how many they were."""
+    """Add the prompts that the study does not ask for, at the end, and say how many they were."""
     specs = list(specs)
     if AHWDB[0] in specs and not (study.instructions_ar or study.instructions_en):
         vars(study).update(_AHWDB_POSTURE)
         study.save(update_fields=list(_AHWDB_POSTURE))
     stored = Prompt.stored.filter(study=study)
-    known = set(stored.values_list("text", flat=True))
+    asked = set(stored.filter(asked=True).values_list("text", flat=True))
     last = stored.aggregate(last=Max("position"))["last"] or 0
     new: list[Prompt] = []
     for spec in specs:
-        if (text := checked_text(spec.text)) not in known:
-            known.add(text)
-            fields = {
-                name: getattr(spec, name) for name in ("trials", "group", "rest_seconds", "pointer")
-            }
-            new.append(Prompt(study=study, text=text, position=last + len(new) + 1, **fields))
-    if new and stored.filter(asked=True).count() + len(new) > MAX_PROMPTS:
+        if (text := checked_text(spec.text)) not in asked:
+            asked.add(text)
+            fields = asdict(spec) | {"text": text, "position": last + len(new) + 1}
+            new.append(Prompt(study=study, **fields))
+    if len(asked) > MAX_PROMPTS:
         raise InputError(
             _("A study may ask for at most %(limit)d prompts.") % {"limit": MAX_PROMPTS}
         )
-    Prompt.stored.bulk_create(new)
+    # One that was retired or imported is asked for again, in its old numbering if it has one.
+    numbered = stored.filter(asked=False, samples__isnull=False, samples__source=None)
+    trials = dict(numbered.values_list("text", "trials").distinct())
+    for prompt in new:
+        prompt.trials = trials.get(prompt.text, prompt.trials)
+    Prompt.stored.bulk_create(
+        new,
+        update_conflicts=True,
+        unique_fields=["study", "text"],
+        update_fields=["asked", "source", "position", "trials", "rest_seconds", "pointer"],
+    )
     return len(new)
 
 
@@ -89,9 +98,15 @@ def checked_text(text: str) -> str:
     return text
 
 
-def trials_frozen(study: Study) -> bool:
-    """Trial numbers run on across sittings, so they are fixed once anyone has come back."""
-    return Sitting.objects.filter(writer__study=study, writer__source=None, number__gt=1).exists()
+def check_trials(prompt: Prompt, trials: int) -> None:
+    """Trial numbers run on across sittings, so a change must not renumber what is written."""
+    written = Sample.stored.filter(prompt=prompt, source=None)
+    last = written.aggregate(last=Max("trial"))["last"]
+    if last and trials != prompt.trials:
+        if prompt.study.sittings > 1 or written.filter(sitting__number__gt=1).exists():
+            raise InputError(_("With several sittings, trials are fixed once a prompt is written."))
+        if trials < last:
+            raise InputError(_("Trial %(number)d has already been written.") % {"number": last})
 
 
 @transaction.atomic

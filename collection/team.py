@@ -42,9 +42,7 @@ def accept(invitation: Invitation, user: User) -> None:
     members = invitation.study.members
     if not members.filter(user=user, role=Role.RESEARCHER).exists():
         members.update_or_create(user=user, defaults={"role": invitation.role})
-        invitation.study.record(
-            user, AuditEntry.Action.ROLE, user=user.username, role=invitation.role
-        )
+        invitation.study.record(user, AuditEntry.Action.JOINED, role=invitation.role)
 
 
 @transaction.atomic

@@ -21,6 +21,8 @@ _BATCH = 200  # Rows to a transaction, so that uploads are not kept waiting.
 @transaction.atomic
 def withdraw(writer: Writer, by: User | None = None) -> None:
     """`by` is the researcher who acts on the writer's request, if it is not the writer."""
+    writer = Writer.stored.select_for_update().get(pk=writer.pk)
+    writer = writer.merged_into or writer
     same_person = Writer.stored.filter(Q(pk=writer.pk) | Q(merged_into=writer), withdrawn=None)
     if same_person.update(withdrawn=timezone.now()):
         writer.study.record(by, AuditEntry.Action.WITHDREW, writer=writer.number)

@@ -16,7 +16,7 @@ def enrol(study: Study, token: str = "") -> tuple[Writer, str]:
 
 def writer_by_token(token: str) -> Writer | None:
     """Whose link this is. A withdrawn writer is returned too, so that they can be told so."""
-    writers = Writer.stored.select_related("study")
+    writers = Writer.stored.select_related("study").filter(study__deleting=False)
     writer = writers.filter(link_hash=hashed(token)).first()
     return writers.get(pk=writer.merged_into_id) if writer and writer.merged_into_id else writer
 

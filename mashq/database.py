@@ -13,6 +13,8 @@ from ink.errors import InputError
 from mashq import schema
 from mashq.backup.automatic import take
 
+RESTORING = settings.DATA_DIR / "restoring"  # Exists while the data is half replaced.
+
 
 def migrate() -> None:
     """Create the tables, or back them up and bring them up to this version.
@@ -23,6 +25,8 @@ def migrate() -> None:
         _use().acquire_read(timeout=0)
     except Timeout:
         raise InputError("a backup is being restored; try again when it has finished") from None
+    if RESTORING.exists():
+        raise InputError("a restore was interrupted; run `mashq restore` again to finish it")
     with FileLock(settings.DATA_DIR / "migrating.lock"):
         in_use = bool(schema.applied(connection))
         if schema.outdated(connection):

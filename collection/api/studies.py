@@ -103,9 +103,7 @@ class PromptSerializer(serializers.ModelSerializer[Prompt]):
     def update(self, instance: Prompt, validated_data: dict[str, Any]) -> Prompt:
         if validated_data.get("text", instance.text) != instance.text:
             raise InputError(_("A prompt's text never changes."))
-        changes_trials = validated_data.get("trials", instance.trials) != instance.trials
-        if changes_trials and studies.trials_frozen(instance.study):
-            raise InputError(_("Trials are fixed once a second sitting has begun."))
+        studies.check_trials(instance, validated_data.get("trials", instance.trials))
         return super().update(instance, validated_data)
 
 

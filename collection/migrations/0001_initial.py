@@ -48,7 +48,7 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('text', models.CharField(max_length=200)),
                 ('position', models.PositiveIntegerField(default=0)),
-                ('group', models.PositiveSmallIntegerField(blank=True, null=True, verbose_name='Group')),
+                ('group', models.PositiveSmallIntegerField(blank=True, null=True, validators=[django.core.validators.MaxValueValidator(9999)], verbose_name='Group')),
                 ('trials', models.PositiveSmallIntegerField(default=1, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100)], verbose_name='Trials')),
                 ('rest_seconds', models.PositiveSmallIntegerField(default=0, validators=[django.core.validators.MaxValueValidator(600)], verbose_name='Rest between trials, in seconds')),
                 ('pointer', models.CharField(blank=True, choices=[('pen', 'Pen'), ('touch', 'Finger'), ('mouse', 'Mouse')], max_length=5, verbose_name='Ask for')),
@@ -239,7 +239,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('username', models.CharField(blank=True, max_length=150)),
-                ('action', models.CharField(choices=[('exported', 'Made an export'), ('downloaded', 'Downloaded an export'), ('imported', 'Imported samples'), ('withdrew', 'Withdrew a writer'), ('merged', 'Merged two writers'), ('reissued', "Reissued a writer's link"), ('invited', 'Invited staff'), ('role', 'Changed a role'), ('state', 'Opened or closed the study'), ('consent', 'Changed the consent text'), ('deleted', 'Deleted the study')], max_length=20)),
+                ('action', models.CharField(choices=[('exported', 'Made a release'), ('downloaded', 'Downloaded a release'), ('imported', 'Imported samples'), ('withdrew', 'Withdrew a writer'), ('merged', 'Merged two writers'), ('reissued', "Reissued a writer's link"), ('invited', 'Invited staff'), ('joined', 'Joined the team'), ('role', 'Changed a role'), ('state', 'Opened or closed the study'), ('consent', 'Changed the consent text'), ('deleted', 'Deleted the study')], max_length=20)),
                 ('detail', models.JSONField(default=dict)),
                 ('at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('study', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='audit', to='collection.study')),

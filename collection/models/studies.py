@@ -174,7 +174,9 @@ class Prompt(models.Model):
     source = models.ForeignKey(Source, models.SET_NULL, null=True, related_name="+")
     text = models.CharField(max_length=script.MAX_TEXT)  # As `script.clean` gives it.
     position = models.PositiveIntegerField(default=0)
-    group = models.PositiveSmallIntegerField(_("Group"), null=True, blank=True)
+    group = models.PositiveSmallIntegerField(
+        _("Group"), null=True, blank=True, validators=[MaxValueValidator(9999)]
+    )
     # For each sitting. Trial numbers run on, so sitting 2 starts at `trials + 1`.
     trials = models.PositiveSmallIntegerField(
         _("Trials"), default=1, validators=[MinValueValidator(1), MaxValueValidator(MAX_TRIALS)]
@@ -201,13 +203,14 @@ class AuditEntry(models.Model):
     """Who exported, erased or changed roles. It outlives its study, and holds no ink."""
 
     class Action(models.TextChoices):
-        EXPORTED = "exported", _("Made an export")
-        DOWNLOADED = "downloaded", _("Downloaded an export")
+        EXPORTED = "exported", _("Made a release")
+        DOWNLOADED = "downloaded", _("Downloaded a release")
         IMPORTED = "imported", _("Imported samples")
         WITHDREW = "withdrew", _("Withdrew a writer")
         MERGED = "merged", _("Merged two writers")
         REISSUED = "reissued", _("Reissued a writer's link")
         INVITED = "invited", _("Invited staff")
+        JOINED = "joined", _("Joined the team")
         ROLE = "role", _("Changed a role")
         STATE = "state", _("Opened or closed the study")
         CONSENT = "consent", _("Changed the consent text")

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from collection.models import ConsentText, Profile, Prompt, Role, Study
 from collection.models.studies import MAX_TRIALS, Pointer
-from collection.studies import PROTOCOLS, SETTINGS, trials_frozen
+from collection.studies import PROTOCOLS, SETTINGS, check_trials
 from ink.errors import InputError, located
 from ink.formats.tables import read_prompts
 from ink.protocols import PromptSpec
@@ -75,7 +75,7 @@ class NewStudyForm(PromptsForm):
 
 
 class PromptForm(forms.ModelForm[Prompt]):
-    place = forms.IntegerField(label=_("Place in the list"), min_value=1)
+    place = forms.IntegerField(label=_("Place in the list"), min_value=1, max_value=10**6)
 
     class Meta:
         model = Prompt
@@ -84,9 +84,14 @@ class PromptForm(forms.ModelForm[Prompt]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["pointer"].widget.choices = [("", _("Any")), *Pointer.choices]
-        if trials_frozen(self.instance.study):
-            self.fields["trials"].disabled = True
-            self.fields["trials"].help_text = _("Trials are fixed once a second sitting has begun.")
+
+    def clean_trials(self) -> int:
+        trials: int = self.cleaned_data["trials"]
+        try:
+            check_trials(self.instance, trials)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+        return trials
 
 
 class SettingsForm(forms.ModelForm[Study]):

@@ -14,7 +14,7 @@ _PREVIEW = "studies/<int:study>/preview/"
 
 app_name = "volunteer"
 urlpatterns = [
-    path("join/<token>/", entering.join, name="join"),
+    path("join/<slug:token>/", entering.join, name="join"),
     path("ink/<int:writer>/<signature>/", api.upload, name="upload"),
     path("write/service-worker.js", api.service_worker, name="service-worker"),
     *(path(f"write/<token>/{route}", by_link(page), name=name) for route, page, name in _PAGES),

@@ -16,7 +16,8 @@ from jobs.models import Job, Worker
 from jobs.running import Running
 from mashq import schema
 from mashq.backup import archive, automatic, tables, tombstones
-from mashq.database import alone
+from mashq.backup.carrying import carry_into
+from mashq.database import RESTORING, alone
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,18 @@ def restore(path: Path) -> Restored:
         with tables.opened(folder / archive.DATABASE) as copy:
             schema.applied(copy)
             schema.apply(copy)
-        previous = _set_aside()
+        previous = None if RESTORING.exists() else _set_aside()
         with tables.opened(folder / archive.DATABASE) as copy:
+            if schema.applied(connection):
+                carry_into(copy)
+            RESTORING.touch()
             copy.ensure_connection()
             tables.load(copy)
         _replace_files(folder)
         Worker.objects.all().delete()
         queue.rescue(Job.objects.all(), blame=False)
         withdrawals = tombstones.reapply()
+        RESTORING.unlink()
         _finish_erasing()
     return Restored(previous, withdrawals)
 
@@ -64,12 +69,13 @@ def _set_aside() -> Path | None:
 
 
 def _replace_files(unpacked: Path) -> None:
+    """The record of withdrawals is only ever added to."""
     media, new = settings.MEDIA_ROOT, unpacked / archive.FILES
-    if (media / tombstones.FOLDER).exists():
-        shutil.copytree(media / tombstones.FOLDER, new / tombstones.FOLDER, dirs_exist_ok=True)
-    if media.exists():
-        media.rename(unpacked / "replaced")
-    new.rename(media)
+    media.mkdir(0o700, exist_ok=True)
+    for old in media.iterdir():
+        if old.name != tombstones.FOLDER:
+            shutil.move(old, unpacked / f"replaced-{old.name}")
+    shutil.copytree(new, media, copy_function=shutil.move, dirs_exist_ok=True)
 
 
 def _finish_erasing() -> None:

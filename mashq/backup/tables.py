@@ -1,7 +1,7 @@
 """Moving every row between the site's database and a SQLite file."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
@@ -56,6 +56,32 @@ def load(copy: Database) -> None:
         _copy(copy, connection)
 
 
+def counters(database: Database) -> dict[str, int]:
+    """The last key that each table gave out. Erased rows' keys must never be given again."""
+    with database.cursor() as cursor:
+        if database.vendor == "sqlite":
+            cursor.execute("SELECT name, seq FROM sqlite_sequence")
+        else:
+            cursor.execute(
+                "SELECT left(sequencename, -length('_id_seq')), last_value FROM pg_sequences"
+                " WHERE schemaname = current_schema() AND last_value IS NOT NULL"
+            )
+        return {table: last for table, last in cursor.fetchall() if last}
+
+
+def raise_counters(database: Database, least: Mapping[str, int]) -> None:
+    present, known = counters(database), database.introspection.table_names()
+    with database.cursor() as cursor:
+        for table, last in least.items():
+            if table not in known or last <= present.get(table, 0):
+                continue
+            if database.vendor == "sqlite":
+                cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+                cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
+            else:
+                cursor.execute("SELECT setval(pg_get_serial_sequence(%s, 'id'), %s)", [table, last])
+
+
 def _copy(source: Database, target: Database) -> None:
     state = MigrationLoader(source).project_state(schema.applied(source))
     models = [m for m in state.apps.get_models(include_auto_created=True) if not m._meta.proxy]
@@ -65,8 +91,7 @@ def _copy(source: Database, target: Database) -> None:
             cursor.execute(statement)
         for model in tqdm(models, "Copying tables", leave=False, disable=None):
             _copy_table(model, source, target)
-        for statement in target.ops.sequence_reset_sql(no_style(), models):
-            cursor.execute(statement)
+        raise_counters(target, counters(source))
 
 
 def _copy_table(model: type[Model], source: Database, target: Database) -> None:

@@ -15,3 +15,6 @@ def command(file: Path) -> None:
         click.echo(f"Withdrawals made since the backup, applied again: {restored.withdrawals}.")
     if restored.previous:
         click.echo(f"The data that it replaced is in {restored.previous}.")
+        click.echo(
+            "To keep that, move it out of the data folder: a withdrawal can delete it there."
+        )

@@ -2,9 +2,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from analysis.datasets.importing import import_samples
 from collection.models import Sitting, Study
 from collection.progress import screens
-from collection.writers import enrol
+from collection.studies import add_prompts, remove_prompt
+from ink.protocols import AHWDB, PromptSpec
 from ink.simulation import write
 from tests.factories import add_samples, make_study
 
@@ -61,14 +63,29 @@ def test_once_open_a_removed_prompt_is_only_retired(staff, researcher, state, le
     assert (texts(study), screens(study)) == (left, 1)
 
 
-def test_a_prompt_moves_and_its_trials_freeze_at_the_second_sitting(staff, study):
-    edit = url("prompt", study.pk, study.prompts.last().pk)
+def test_a_prompt_moves(staff, study):
     form = {"trials": 4, "rest_seconds": 0, "asked": "on", "place": 1}
-    staff.post(edit, form)
+    staff.post(url("prompt", study.pk, study.prompts.last().pk), form)
     assert list(study.prompts.values_list("text", "trials")) == [("ثور", 4), ("طاولة", 2)]
-    Sitting.objects.create(writer=enrol(study)[0], number=2, key="k")
-    staff.post(edit, form | {"trials": 9})
-    assert study.prompts.first().trials == 4
+
+
+@pytest.mark.parametrize(("sittings", "wished", "kept"), [(1, 3, 3), (1, 1, 2), (2, 3, 2)])
+def test_changing_the_trials_never_renumbers_what_is_written(
+    staff, researcher, sittings, wished, kept
+):
+    study = make_study(researcher, sittings=sittings)
+    add_samples(study, [write("طاولة", writer=1, trial=2)])
+    form = {"trials": wished, "rest_seconds": 0, "asked": "on", "place": 1}
+    staff.post(url("prompt", study.pk, study.prompts.first().pk), form)
+    assert study.prompts.first().trials == kept
+
+
+def test_an_imported_or_retired_prompt_is_asked_for_when_it_is_added(study):
+    import_samples(study, [write("محمد", writer=1)], "a file")
+    add_samples(study, [write("ثور", writer=2)])
+    remove_prompt(study.prompts.get(text="ثور"))
+    assert add_prompts(study, [*AHWDB, PromptSpec("ثور", 9)]) == 3
+    assert screens(study) == 2 + 20 + 1
 
 
 def test_changing_the_consent_text_makes_a_version_and_keeps_the_old(staff, study):

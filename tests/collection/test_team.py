@@ -24,7 +24,7 @@ def test_an_invitation_admits_one_person_and_opening_it_changes_nothing(staff, s
     Client().post(link, account("ليلى"))
     assert Client().post(link, account("second")).status_code == 404
     assert study.members.get(user__username="ليلى").role == "annotator"
-    assert [entry.action for entry in study.audit.order_by("pk")] == ["invited", "role"]
+    assert [entry.action for entry in study.audit.order_by("pk")] == ["invited", "joined"]
 
 
 def test_an_invitation_expires(staff, study):

@@ -4,9 +4,11 @@ from dataclasses import replace
 import pytest
 from django.urls import reverse
 
+from analysis.datasets.importing import import_samples
 from collection import progress
 from collection.merging import merge
 from collection.models import Profile, Sample
+from collection.withdrawal import withdraw
 from collection.writers import enrol, writer_by_token
 from ink.errors import InputError
 from ink.simulation import write
@@ -66,3 +68,27 @@ def test_a_writer_merges_only_with_another_of_the_same_study(study, researcher):
     for number in (1, 2):
         with pytest.raises(InputError, match="another writer of this study"):
             merge(writer, number, researcher)
+
+
+@pytest.mark.parametrize("excluded", [1, 2])
+def test_merging_never_lets_an_excluded_writer_displace_the_other(study, researcher, excluded):
+    add_samples(study, [write("ثور", writer=1), write("ثور", writer=2)])
+    study.writers.filter(number=excluded).update(excluded=True)
+    good = study.samples.usable().get()
+    merge(study.writers.get(number=2), 1, researcher)
+    assert study.samples.usable().get() == good
+
+
+def test_merging_imported_writers_keeps_all_their_trials(study, researcher):
+    for day in (1, 2):
+        import_samples(study, [write("ثور", writer=7, trial=t, seed=day) for t in (1, 2)], "a day")
+    merge(study.writers.exclude(number=7).get(), 7, researcher)
+    assert sorted(study.samples.usable().values_list("trial", flat=True)) == [1, 2, 3, 4]
+
+
+def test_withdrawing_a_writer_who_was_just_merged_withdraws_the_person(study, researcher):
+    add_samples(study, [write("ثور", writer=1), write("طاولة", writer=2)])
+    duplicate = study.writers.get(number=2)
+    merge(duplicate, 1, researcher)
+    withdraw(duplicate)
+    assert not study.samples.exists()

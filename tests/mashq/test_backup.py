@@ -9,8 +9,12 @@ import pytest
 from ink import formats
 from ink.protocols import PromptSpec
 from ink.simulation import simulate
-from tests.servers import Server, refused, succeed
+from tests.servers import Server, free_port, refused, succeed
 
+PRELUDE = """
+from collection.writers import enrol, reissue_link, writer_by_token
+study = Study.objects.get()
+"""
 WITHDRAW = """
 from collection.models import Writer
 from collection.withdrawal import withdraw
@@ -100,3 +104,35 @@ def test_a_bad_backup_is_refused_and_changes_nothing(new_site, files, tmp_path):
     for bad in (backup, tmp_path / "other.zip", files[0]):
         assert "not a Mashq backup, or is damaged" in refused("restore", bad, env=site)
     assert writers(site, tmp_path) == {"1", "2"}
+
+
+def shell(site, code):
+    return succeed("shell", "-v0", "-c", PRELUDE + code, env=site).split()
+
+
+def test_a_restore_gives_out_no_number_again_and_revives_no_secret(new_site, files, tmp_path):
+    site = new_site()
+    succeed("import", "study", files[0], env=site)
+    (leaked,) = shell(
+        site, "AuthToken.objects.create(User.objects.create()); print(enrol(study)[1])"
+    )
+    succeed("backup", tmp_path / "early.zip", env=site)
+    revoke = "AuthToken.objects.all().delete(); reissue_link(study.writers.get(number=3), None);"
+    join = "writer = enrol(study)[0]; print(writer.pk, writer.number);"
+    assert shell(site, revoke + join) == ["4", "4"]
+
+    succeed("restore", tmp_path / "early.zip", env=site)
+    secrets = f"print(writer_by_token('{leaked}'), AuthToken.objects.count())"
+    assert shell(site, join + secrets) == ["5", "5", "None", "0"]
+
+
+def test_an_interrupted_restore_keeps_the_site_shut_until_it_is_finished(new_site, files, tmp_path):
+    site, backup = new_site(), tmp_path / "early.zip"
+    succeed("import", "study", files[0], env=site)
+    succeed("backup", backup, env=site)
+    cut_off = "import os; from mashq.backup import restoring;"
+    cut_off += f"restoring._replace_files = lambda _: os._exit(0); restoring.restore('{backup}')"
+    shell(site, WITHDRAW.format(1) + cut_off)
+    assert "restore was interrupted" in refused("serve", "--port", free_port(), env=site)
+    succeed("restore", backup, env=site)
+    assert writers(site, tmp_path) == {"2"}
