@@ -48,6 +48,8 @@ class Site:
             child.start()
         try:
             self._wait_until_up()
+            with suppress(OSError):  # A full disk must not keep the site down.
+                settings.ADDRESS_FILE.write_text(self.url)
             for line in self._greeting():
                 click.echo(line)
             while not self.stopping.wait(0.5):

@@ -20,6 +20,7 @@ env = environ.Env()
 BASE_DIR = Path(__file__).resolve().parent.parent
 DATA_DIR = Path(env.str("MASHQ_DATA_DIR", "") or user_data_path("mashq")).expanduser().resolve()
 SCRATCH_DIR = DATA_DIR / "tmp"
+ADDRESS_FILE = DATA_DIR / "address"  # Where `serve` last ran, for commands that print a link.
 BACKUP_DIR = DATA_DIR / "backups"
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 SCRATCH_DIR.mkdir(mode=0o700, exist_ok=True)

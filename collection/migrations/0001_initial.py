@@ -51,8 +51,8 @@ class Migration(migrations.Migration):
                 ('group', models.PositiveSmallIntegerField(blank=True, null=True, validators=[django.core.validators.MaxValueValidator(9999)], verbose_name='Group')),
                 ('trials', models.PositiveSmallIntegerField(default=1, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100)], verbose_name='Trials')),
                 ('rest_seconds', models.PositiveSmallIntegerField(default=0, validators=[django.core.validators.MaxValueValidator(600)], verbose_name='Rest between trials, in seconds')),
-                ('pointer', models.CharField(blank=True, choices=[('pen', 'Pen'), ('touch', 'Finger'), ('mouse', 'Mouse')], max_length=5, verbose_name='Ask for')),
-                ('asked', models.BooleanField(default=True, verbose_name='Ask volunteers for it')),
+                ('pointer', models.CharField(blank=True, choices=[('pen', 'Pen'), ('touch', 'Finger'), ('mouse', 'Mouse')], max_length=5, verbose_name='Tool to ask for')),
+                ('asked', models.BooleanField(default=True, verbose_name='Show this prompt to volunteers')),
             ],
             options={
                 'ordering': ['position', 'pk'],

@@ -184,8 +184,8 @@ class Prompt(models.Model):
     rest_seconds = models.PositiveSmallIntegerField(
         _("Rest between trials, in seconds"), default=0, validators=[MaxValueValidator(600)]
     )
-    pointer = models.CharField(_("Ask for"), max_length=5, choices=Pointer, blank=True)
-    asked = models.BooleanField(_("Ask volunteers for it"), default=True)
+    pointer = models.CharField(_("Tool to ask for"), max_length=5, choices=Pointer, blank=True)
+    asked = models.BooleanField(_("Show this prompt to volunteers"), default=True)
 
     objects: ClassVar[Prompts] = Prompts()
     stored: ClassVar[models.Manager["Prompt"]] = models.Manager()

@@ -18,4 +18,6 @@ def command(username: str | None) -> None:
         raise InputError("there is no such account")
     click.echo(f"This link works once, within three days, for {user.username}:", err=True)
     site = settings.PUBLIC_URL or f"http://localhost:{settings.PORT}"
+    if settings.ADDRESS_FILE.exists():
+        site = settings.ADDRESS_FILE.read_text()
     click.echo(site + reverse("accounts:reset", args=reset_arguments(user)))

@@ -36,7 +36,7 @@ def test_a_first_start_gives_a_link_and_ctrl_c_stops_everything(tmp_path, new_si
     assert not any(map(running, children))
     assert "Traceback" not in server.output
     assert (tmp_path / "site0" / "secret").stat().st_mode & 0o077 == 0
-    assert "/reset/" in succeed("password", env=site)
+    assert f"{server.url}/reset/" in succeed("password", env=site)
 
 
 def test_the_dead_are_restarted_and_nothing_outlives_a_killed_serve(new_server):
