@@ -1,5 +1,6 @@
 """The second half of an import: store hidden rows, then publish them in one step."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -55,8 +56,19 @@ def only_import(study: Study, wait: bool = True) -> Iterator[None]:
 
 @contextmanager
 def surveying(study: Study, same_writers: bool = False, wait: bool = True) -> Iterator[Survey]:
-    with only_import(study, wait), Spool(settings.SCRATCH_DIR) as spool:
+    with only_import(study, wait), Spool(settings.SCRATCH_DIR) as spool, _collecting_seldom():
         yield Survey(study, spool, same_writers)
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """At its usual pace, Python's cycle collector takes a quarter of an import's time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def bring_in(survey: Survey, name: str, by: User | None, hooks: Hooks) -> Report:
