@@ -25,7 +25,7 @@ CONTENTS = {
     "#3": gettext_noop("Three dots"),
     "#H": gettext_noop("Hamza"),
     "#K": gettext_noop("Bar of kaf"),
-    "#T": gettext_noop("Bar of tah or zah"),
+    "#T": gettext_noop("Upright of tah or zah"),
     "#M": gettext_noop("Madda"),
     "#V": gettext_noop("Vowel sign"),
     IGNORED: gettext_noop("Ignored strokes"),

@@ -20,10 +20,10 @@ def about(export: Export, samples: QuerySet[Sample], left_out: Mapping[str, int]
         "Consent": _consent(writers),
         "Study": study.name,
         "Version": str(export.version),
-        "Public release": "yes: every writer agreed to one"
+        "Public release": "yes. Every writer agreed to one"
         if export.public
-        else "no: do not publish it, as it may hold writers who did not agree to that",
-        "Filters": _filters(export),
+        else "no. Do not publish it, as it may hold writers who did not agree to that",
+        **_filters(export),
     }
     return About(
         title=export.title,
@@ -43,16 +43,16 @@ def _consent(writers: QuerySet[Writer]) -> str:
     return "; ".join(said)
 
 
-def _filters(export: Export) -> str:
+def _filters(export: Export) -> dict[str, str]:
     filters = {
-        "prompts": _listed(export.prompts),
-        "groups": _listed(export.groups),
-        "writers": export.writers,
-        "pointers": _listed(export.pointers),
-        "device": export.device,
-        "states": _listed(export.states),
+        "Only the prompts": _listed(export.prompts),
+        "Only the groups": _listed(export.groups),
+        "Only the writers": export.writers,
+        "Only the pointers": _listed(export.pointers),
+        "Only the devices": export.device,
+        "States": _listed(export.states),
     }
-    return "; ".join(f"{name}: {value}" for name, value in filters.items() if value)
+    return {name: value for name, value in filters.items() if value}
 
 
 def _protocol(export: Export, writers: QuerySet[Writer]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.dispatch import receiver
 from filelock import Timeout
@@ -26,12 +27,13 @@ def erase(writer: Writer, requested: bool, **kwargs: Any) -> None:
     try:
         with only_import(study, wait=False):
             _keep_shapes(writer)
-            # Nobody knows whom an upload holds until it has been read, so all of them go.
-            for upload in study.imports.exclude(file=""):
+            # Nobody knows whom an upload holds until it has been read, so all earlier ones go.
+            for upload in study.imports.exclude(file="").filter(created__lte=writer.withdrawn):
                 uploads.discard(upload)
     except Timeout:
         raise Later from None
     _erase_releases(writer)
+    _erase_strays(study)
     if _at_work(study):  # They will notice, and start again; until then their drafts hold the ink.
         raise Later
     Figures.objects.filter(study=study).update(values=None, stamp="", folder="", job=None)
@@ -41,6 +43,16 @@ def erase(writer: Writer, requested: bool, **kwargs: Any) -> None:
 def _at_work(study: Study) -> bool:
     jobs = Job.objects.filter(scope=study.scope, function__startswith=f"{__package__}.")
     return jobs.filter(state=Job.State.RUNNING).exists()
+
+
+def _erase_strays(study: Study) -> None:
+    """Folders with no row, such as those of a release made while a backup was being taken."""
+    for area, rows in (("exports", study.exports), ("imports", study.imports)):
+        folder = f"{study.folder}/{area}"
+        # List before asking, so that one made in between is not taken for a stray.
+        names = default_storage.listdir(folder)[0] if default_storage.exists(folder) else []
+        for name in set(names) - set(map(str, rows.values_list("pk", flat=True))):
+            delete_tree(f"{folder}/{name}")
 
 
 def _keep_shapes(writer: Writer) -> None:
@@ -61,8 +73,10 @@ def _erase_releases(writer: Writer) -> None:
 
 def _erase_release(export: Export, writer: Writer, samples: list[tuple[Any, ...]]) -> None:
     members, listed = export.sample_ids, {(key, number) for key, number, *_rest in export.removed}
+    merged = Writer.stored.filter(merged_into=writer).order_by("number")
+    others = " ".join(str(number) for number in merged.values_list("number", flat=True))
     lost = [
-        [key, writer.number, text, trial]
+        [key, writer.number, text, trial, others]
         for pk, key, text, trial in samples
         if pk in members and (key, writer.number) not in listed
     ]

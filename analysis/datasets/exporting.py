@@ -12,8 +12,10 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from analysis.datasets import description, selection
 from analysis.datasets.models import Export
+from analysis.evaluation.store import move_in
 from analysis.samples import stream
 from collection.models import AuditEntry, Sample, Writer
+from ink import digits
 from ink.errors import InputError
 from ink.formats.datasheet import Summary
 from ink.formats.sinks import destination
@@ -21,16 +23,15 @@ from ink.formats.writing import Plan, nothing_to_write, write_dataset
 from ink.moving import restarted
 from ink.sample import Sample as InkSample
 from ink.sample import age_band
-from jobs.files import delete_tree, save_whole
+from jobs.files import delete_tree
 from jobs.queue import cancel, enqueue, job
 from jobs.running import Later, Running
 
-RESULTS = ["n_samples", "left_out", "members"]
 _CLOCK = 1e11  # No sample starts three years after its first contact: such a time is a date.
 
 
-class WithdrawnError(InputError):
-    """A writer withdrew while their samples were being written."""
+class WritersChangedError(InputError):
+    """A writer withdrew or was merged while the samples were being written."""
 
 
 def start(export: Export, by: User) -> Export:
@@ -66,30 +67,30 @@ def delete(export: Export) -> None:
 
 def holds_withdrawn(export: Export) -> bool:
     """True from the moment of a withdrawal, even before the erasing job has run."""
-    leaving = Writer.stored.filter(study=export.study, withdrawn__isnull=False, erased=False)
-    samples = list(Sample.stored.filter(writer__in=leaving).values_list("pk", flat=True))
+    samples = list(Sample.stored.filter(writer__in=_leaving(export)).values_list("pk", flat=True))
     return export.outdated or (bool(samples) and not export.sample_ids.isdisjoint(samples))
 
 
 def write(export: Export, dest: Path, force: bool, progress: Callable[[int, int], None]) -> Summary:
     """Write the files, and note on `export`, unsaved, what they hold."""
-    samples, foreseen = selection.chosen(export), selection.forecast(export)
-    frozen, written = export.sample_ids, list[int]()
+    frozen, written, departed = export.sample_ids, list[int](), _departed(export)
+    if frozen:  # Nothing newer comes in, and what was rewritten or excluded since stays in.
+        samples = export.study.samples.filter(pk__lte=max(frozen)).order_by(*selection.ORDER)
+        foreseen = selection.Forecast(len(frozen), export.left_out)
+    else:
+        samples, foreseen = selection.chosen(export), selection.forecast(export)
 
     def released() -> Iterator[InkSample]:
-        for done, (pk, sample) in enumerate(stream(samples)):
-            progress(done, foreseen.samples)
-            if not frozen or pk in frozen:
+        for pk, sample in stream(samples):
+            progress(len(written), foreseen.samples)
+            if not frozen or (pk in frozen and _still_fits(sample, export)):
                 written.append(pk)
                 yield _anonymous(sample, export)
 
-    if frozen:  # What was left out of the first version still is, and nothing newer comes in.
-        samples, foreseen = samples.filter(pk__lte=max(frozen)), replace(foreseen, left_out={})
-    withdrawn = _withdrawn(export)
     with destination(dest, export.format, force) as sink:
         summary = write_dataset(released(), sink, _plan(export, samples, foreseen.left_out))
-        if _withdrawn(export) != withdrawn:
-            raise WithdrawnError(_("a writer has just withdrawn; export again"))
+        if _departed(export) != departed:
+            raise WritersChangedError(_("a writer has just withdrawn or been merged; try again"))
     export.n_samples = summary.samples
     if not frozen:
         export.sample_ids, export.left_out = written, dict(summary.left_out)
@@ -99,22 +100,31 @@ def write(export: Export, dest: Path, force: bool, progress: Callable[[int, int]
 @job
 def build_export(run: Running, export: int) -> None:
     row = Export.objects.get(pk=export)
-    delete_tree(row.folder)  # Whatever an earlier attempt left.
-    withdrawn, draft = _withdrawn(row), run.scratch / "release.zip"
-    if Writer.stored.filter(pk__in=withdrawn, erased=False).exists() and row.members:
+    departed, draft = _departed(row), run.scratch / "release.zip"
+    if row.members and _leaving(row).exists():
         raise Later  # The erasing job has yet to list what this version must say was removed.
     row.refresh_from_db()
     try:
         write(row, draft, False, run.progress)
         with draft.open("rb") as file:
             row.sha256, row.size = hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
-            file.seek(0)
-            row.file = save_whole(f"{row.folder}/release.zip", file)
+        move_in(run, run.scratch, row.folder)
+        row.file = f"{row.folder}/{draft.name}"
         with run.committing():
-            if _withdrawn(row) != withdrawn:
-                raise WithdrawnError
-            row.save(update_fields=[*RESULTS, "file", "size", "sha256"])
-    except WithdrawnError:
+            if _departed(row) != departed:
+                raise WritersChangedError
+            row.save(
+                update_fields=[
+                    "n_samples",
+                    "left_out",
+                    "members",
+                    "removed",
+                    "file",
+                    "size",
+                    "sha256",
+                ]
+            )
+    except WritersChangedError:
         delete_tree(row.folder)
         raise Later(0) from None
 
@@ -136,9 +146,26 @@ def _queue(export: Export, by: User) -> None:
     record(export, by, AuditEntry.Action.EXPORTED)
 
 
-def _withdrawn(export: Export) -> set[int]:
-    gone = Writer.stored.filter(study=export.study, withdrawn__isnull=False)
+def _departed(export: Export) -> set[int]:
+    """Writers who withdrew, or were merged into another."""
+    gone = Writer.stored.filter(study=export.study).exclude(withdrawn=None, merged_into=None)
     return set(gone.values_list("pk", flat=True))
+
+
+def _leaving(export: Export) -> QuerySet[Writer]:
+    return Writer.stored.filter(study=export.study, withdrawn__isnull=False, erased=False)
+
+
+def _still_fits(sample: InkSample, export: Export) -> bool:
+    """A sample that has lost the tags that this release needs joins its removed ones."""
+    cut = export.cut_digits and digits.is_row(sample.text)
+    if sample.confirmed or not (cut or export.format == Export.Format.DAD):
+        return True
+    if (
+        row := [sample.id, int(sample.writer), sample.text, sample.trial, ""]
+    ) not in export.removed:
+        export.removed.append(row)
+    return False
 
 
 def _plan(export: Export, samples: QuerySet[Sample], left_out: dict[str, int]) -> Plan:
@@ -157,8 +184,8 @@ def _plan(export: Export, samples: QuerySet[Sample], left_out: dict[str, int]) -
         seed=export.seed,
         cut_digits=export.cut_digits,
         pictures=export.pictures,
-        cancelled="cancelled" in export.states,
-        about=description.about(export, samples, left_out or export.left_out),
+        cancelled="cancelled" in export.states or bool(export.members),
+        about=description.about(export, samples, left_out),
     )
 
 

@@ -12,13 +12,14 @@ from django.db.models import Max
 from django.utils import timezone
 
 from analysis.datasets.models import Figures
+from analysis.evaluation.store import move_in
 from analysis.samples import stream
 from annotation.models import Annotation, Standing
 from annotation.progress import Progress
 from collection.models import Sample, Study, Writer
 from ink import statistics
 from ink.formats.tables import CsvWriter
-from jobs.files import delete_tree, save_whole
+from jobs.files import delete_tree
 from jobs.queue import enqueue, job
 from jobs.running import Later, Running
 
@@ -87,14 +88,13 @@ def count_study(run: Running, study: int) -> None:
     withdrawn = Writer.stored.filter(study=row, withdrawn__isnull=False)
     before = withdrawn.count()
     with ExitStack() as stack:
-        files = {name: stack.enter_context((run.scratch / name).open("w+b")) for name in TABLES}
+        paths = {name: run.scratch / f"{name}.csv" for name in TABLES}
+        files = {name: stack.enter_context(path.open("wb")) for name, path in paths.items()}
         values = count(row, files, lambda samples: run.track(samples, total))
-        with run.holding():
-            Figures.objects.filter(study=row).update(folder="")
-        delete_tree(root(row))
-        for name, file in files.items():
-            file.seek(0)
-            save_whole(f"{folder}/{name}.csv", file)
+    with run.holding():
+        Figures.objects.filter(study=row).update(folder="")
+    delete_tree(root(row))
+    move_in(run, run.scratch, folder)
     with run.committing():
         if withdrawn.count() != before:
             delete_tree(folder)

@@ -7,18 +7,16 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Exists, Max, OuterRef
 from django.db.models.functions import Greatest
 from django.utils.translation import gettext as _
 from filelock import FileLock
 
 from accounts.models import User
-from analysis.datasets.matching import spare_key
 from analysis.datasets.survey import Entry, Person, Report, Survey, batched
 from annotation.standing import record_imported
 from collection.models import AuditEntry, Profile, Prompt, Sample, Sitting, Source, Study, Writer
-from collection.samples import prepare, store
-from collection.withdrawal import any_withdrawn
+from collection.samples import prepare, spare_key, store
 from ink.errors import InputError
 from ink.formats.fields import writer_number
 from ink.formats.spool import Spool
@@ -82,8 +80,9 @@ def bring_in(survey: Survey, name: str, by: User | None, hooks: Hooks) -> Report
     storing = _Storing(survey, source, hooks)
     storing.run()
     with hooks.publishing(report):
-        if any_withdrawn(person.writer.pk for person in known if person.writer):
-            raise InputError(_("one of its writers has just withdrawn; import it again"))
+        present = set(study.writers.values_list("pk", flat=True))
+        if any(person.writer.pk not in present for person in known if person.writer):
+            raise InputError(_("a writer has just withdrawn or been merged; try again"))
         _add_profiles(known)
         if report.samples:
             Source.objects.filter(pk=source.pk).update(published=True)
@@ -256,8 +255,22 @@ def _add_profiles(people: list[Person]) -> None:
     )
 
 
+def _restore_displaced(source: Source) -> None:
+    """A volunteer's upload may have given way to a hidden row, which is now to go."""
+    slot = ("writer", "prompt", "trial", "forged")
+    rivals = Sample.stored.filter(source=source, current=True)
+    rivals = rivals.filter(**{name: OuterRef(name) for name in slot})
+    displaced = Sample.stored.filter(Exists(rivals), study=source.study_id, current=False)
+    for row in displaced.order_by("written", "pk").values("pk", *slot):
+        pk = row.pop("pk")
+        with transaction.atomic():
+            Sample.stored.filter(**row).update(current=False)
+            Sample.stored.filter(pk=pk).update(current=True)
+
+
 def _remove_unpublished(study: Study) -> None:
     for source in study.sources.filter(published=False):
+        _restore_displaced(source)
         for rows in (
             Sample.stored.filter(source=source),
             Writer.stored.filter(source=source),

@@ -8,6 +8,7 @@ import numpy as np
 
 from analysis.datasets.models import Shape
 from collection.models import Removed, Sample, SampleInk, Study, Writer
+from collection.samples import spare_key
 from ink.formats.profiles import lookup_key
 from ink.packing import unpack
 from ink.sample import Sample as InkSample
@@ -28,11 +29,6 @@ def shape(ink: Ink) -> str:
     return hashlib.sha256(_radii(ink).astype("<f8").tobytes()).hexdigest()[:32]
 
 
-def spare_key(key: str, fingerprint: str) -> str:
-    """For a sample whose id its writer has used for other ink."""
-    return f"{key}~{fingerprint[:8]}"
-
-
 class Holdings:
     """What a study holds or has erased, indexed by hashes so that a large one fits in memory."""
 
@@ -48,6 +44,8 @@ class Holdings:
                 "writer", column
             ):
                 self._erased.setdefault(mark, set()).add(writer)
+        removed = Removed.objects.filter(writer__study=study)
+        self._erased_texts = set(removed.values_list("key", "text"))
 
     def goes_by(self, writer: int, name: str) -> bool:
         """Exports call writers by their numbers, and the files they came in by their names."""
@@ -59,7 +57,9 @@ class Holdings:
         if not self._erased:
             return False
         by_ink = self._owners([fingerprint, shape(sample.ink)])
-        by_id = self._owners(_keys(sample))
+        # Plain ids such as 1-1 recur in unrelated sources, so the text must agree too.
+        fits = (sample.id, sample.text) in self._erased_texts or "row" in sample.details
+        by_id = self._owners(_keys(sample) if fits else [])
         return bool(
             by_ink & by_id
             or (by_ink and sample.ink.n_points >= _DISTINCT)

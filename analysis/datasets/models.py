@@ -1,6 +1,7 @@
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 from django.core.files.storage import default_storage
@@ -61,6 +62,11 @@ class Import(models.Model):
         return "imported" if self.confirmed else "checked" if self.file else "discarded"
 
 
+class Exports(models.Manager["Export"]):
+    def outdated(self) -> models.QuerySet["Export"]:
+        return self.filter(outdated=True)
+
+
 class Export(models.Model):
     """A release. Its samples are fixed by its first version; later ones only lose writers."""
 
@@ -106,8 +112,10 @@ class Export(models.Model):
     n_samples = models.PositiveIntegerField(default=0)
     left_out = models.JSONField(default=dict)  # Samples, by reason in English.
     members = models.BinaryField(default=bytes)  # See `sample_ids`.
-    removed = models.JSONField(default=list)  # Each withdrawn sample's id, writer, text and trial.
+    removed = models.JSONField(default=list)  # Rows of `writing.REMOVED_COLUMNS`.
     outdated = models.BooleanField(default=False)  # A writer in this version has withdrawn.
+
+    objects: ClassVar[Exports] = Exports()
 
     @property
     def folder(self) -> str:

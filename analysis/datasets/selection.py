@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Case, Count, Q, QuerySet, Value, When
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, gettext_noop
+from django.utils.translation import gettext_noop, pgettext_lazy
 
 from analysis.datasets.models import Export
 from annotation.models import Standing
@@ -19,7 +19,8 @@ OPTIONS = [
     "name", "format", "prompts", "groups", "writers", "pointers", "device", "states", "public",
     "demographics", "exact_ages", "cut_digits", "pictures", "split", "seed",
 ]  # fmt: skip
-STATES = [*Standing.State.choices, ("excluded", gettext_lazy("Excluded"))]
+ORDER = ("writer__number", "prompt__position", "prompt", "forged", "trial", "pk")
+STATES = [*Standing.State.choices, ("excluded", pgettext_lazy("sample", "Excluded"))]
 REPLACED = gettext_noop("replaced by a rewrite")
 EXCLUDED = gettext_noop("excluded by a researcher")
 UNCHOSEN = gettext_noop("outside the chosen filters")
@@ -48,7 +49,7 @@ def chosen(export: Export) -> QuerySet[Sample]:
     samples = export.study.samples.all()
     for _reason, condition in _reasons(export):
         samples = samples.exclude(condition)
-    return samples.order_by("writer__number", "prompt__position", "prompt", "forged", "trial")
+    return samples.order_by(*ORDER)
 
 
 def writer_ranges(text: str) -> list[range]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from filelock import Timeout
 
@@ -22,11 +24,13 @@ from ink.errors import InputError
 from ink.formats import Reader, jsonl
 from ink.sample import Sample
 from jobs.files import delete_tree, save_whole
+from jobs.models import Job
 from jobs.queue import cancel, enqueue, job
 from jobs.running import Later, Running
 
 MAX_BYTES = 2 * 2**30  # Of an upload, and of what it unpacks to.
 OPTIONS = ["writer", "text", "rotate", "skip_bad", "same_writers"]
+_GRACE = timedelta(hours=1)
 _PREVIEWS, _PREVIEW_POINTS = 6, 10_000
 
 
@@ -85,6 +89,15 @@ def check_upload(run: Running, upload: int) -> None:
     preview = [] if report.withdrawn else [jsonl.to_dict(sample) for sample in shown]
     with run.committing():
         Import.objects.filter(pk=upload).update(report=asdict(report), preview=preview)
+        if report.withdrawn:  # Their ink must not lie here for as long as nobody confirms.
+            expiry = enqueue(expire_upload, essential=True, upload=upload)
+            Job.objects.filter(pk=expiry.pk).update(not_before=timezone.now() + _GRACE)
+
+
+@job
+def expire_upload(run: Running, upload: int) -> None:
+    if (row := Import.objects.filter(pk=upload).first()) and row.state == "checked":
+        discard(row)
 
 
 @job

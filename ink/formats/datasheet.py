@@ -55,7 +55,7 @@ class About:
     facts: Mapping[str, str] = field(default_factory=dict)  # Licence, citation, consent, ….
     protocol: Mapping[str, str] = field(default_factory=dict)
     left_out: Mapping[str, int] = field(default_factory=dict)  # Samples, by reason.
-    removed: Sequence[Sequence[Any]] = ()  # Id, writer, text and trial, since earlier versions.
+    removed: Sequence[Sequence[Any]] = ()  # The rows of removed.csv.
 
 
 @dataclass
@@ -158,10 +158,10 @@ def _files(plan: "Plan") -> list[str]:
 
 
 def _removed(removed: Sequence[Sequence[Any]]) -> list[str]:
-    counts = Counter(str(writer) for _id, writer, _text, _trial in removed)
+    counts = Counter(str(writer) for _id, writer, *_rest in removed)
     return [
-        "These writers withdrew. If you hold an earlier version, delete the samples that "
-        "`removed.csv` lists." * bool(removed),
+        "If you hold an earlier version, delete the samples that `removed.csv` lists: their "
+        "writers withdrew, or their tags are no longer confirmed." * bool(removed),
         _table(["Writer", "Samples"], counts.items()),
     ]
 
@@ -198,8 +198,9 @@ def _demographics(profiles: Iterable[Mapping[str, Any]]) -> list[str]:
 
 
 def _contents(figures: Mapping[str, Any]) -> str:
-    rows = ([statistics.CONTENTS[name], *counts] for name, counts in figures["contents"].items())
-    return _table(["", *map(_group, figures["groups"]), "Total"], rows)
+    skip = figures["groups"] == [None]  # Its column would only repeat the total.
+    rows = ([statistics.CONTENTS[name], *row[skip:]] for name, row in figures["contents"].items())
+    return _table(["", *map(_group, figures["groups"][skip:]), "Total"], rows)
 
 
 def _habits(figures: Mapping[str, Any]) -> list[str]:

@@ -1,5 +1,6 @@
 """JSON Lines, Mashq's own format: one sample a line, with nothing lost."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import orjson
@@ -12,8 +13,8 @@ from ink.sample import Sample
 from ink.tags import read_tags
 
 
-def read(line: str) -> dict[str, Any]:
-    """The `Sample` fields that one line gives."""
+def read(line: str, supplied: Mapping[str, str]) -> dict[str, Any]:
+    """The `Sample` fields that one line gives. It may omit a writer or text that is supplied."""
     if line.lstrip().startswith("["):
         raise InputError(_("this is a JSON array; JSON Lines has one object on each line"))
     try:
@@ -26,7 +27,7 @@ def read(line: str) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise InputError(_("each line must be one JSON object"))
     for name in ("writer", "text", "strokes"):
-        if data.get(name) is None:
+        if data.get(name) is None and not supplied.get(name):
             raise InputError(_("%(name)s is required") % {"name": name})
     ink = read_ink(data)
     tags = [stroke.get("tag") for stroke in data["strokes"]]

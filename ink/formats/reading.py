@@ -171,7 +171,7 @@ class _Pass:
         for number, line in self._lines(name):
             sample = None
             with self._guarded(name), Place(number):
-                sample = self._sample(name, "jsonl", jsonl.read(line))
+                sample = self._sample(name, "jsonl", jsonl.read(line, self.defaults))
             if sample:
                 yield sample
 

@@ -25,7 +25,8 @@ from ink.sample import PROFILE_FIELDS, Sample
 CANCELLED = gettext_noop("cancelled by an annotator")
 UNCUT = gettext_noop("a digit row without confirmed tags to cut it by")
 JOINED = gettext_noop("a digit that has no stroke of its own")
-REMOVED_COLUMNS = ("id", "writer", "text", "trial")
+# A copy made before two writers were merged has the sample under one of the other numbers.
+REMOVED_COLUMNS = ("id", "writer", "text", "trial", "other_numbers")
 JSON_LINES = "samples.jsonl"
 _PAD_SCALE = 2  # Pixels in a picture to one of the pad's, at most.
 

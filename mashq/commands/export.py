@@ -44,12 +44,13 @@ def command(study: str, dest: Path, force: bool, **options: Any) -> None:
 
     from analysis.datasets import exporting
     from analysis.datasets.models import Export
-    from collection.models import AuditEntry
+    from collection.models import AuditEntry, Study
     from mashq.database import migrate
 
     migrate()
     if not (row := files.find_study(study)):
-        raise InputError(f"there is no study “{study}”")
+        names = ", ".join(f"“{each.name}”" for each in Study.objects.order_by("pk")[:20])
+        raise InputError(f"there is no study “{study}”; this site has {names or 'none'}")
     export = Export(
         study=row, **{k: list(v) if type(v) is tuple else v for k, v in options.items()}
     )

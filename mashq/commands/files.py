@@ -62,6 +62,7 @@ def find_study(name: str) -> "Study | None":
     if not 0 < len(name := name.strip()) <= 100:
         raise InputError("a study's name has 1 to 100 characters")
     named = list(Study.objects.filter(name=name).order_by("pk"))
+    named = named or list(Study.objects.filter(name__iexact=name).order_by("pk"))
     if len(named) > 1:
         numbers = ", ".join(f"#{study.pk}" for study in named)
         raise InputError(f"several studies are called “{name}”; give one of {numbers}")

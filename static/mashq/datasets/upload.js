@@ -30,7 +30,8 @@ async function upload(choice) {
     if (size > Number(form.dataset.limit)) return fail(form.dataset.tooLarge);
     const [path, first] = files[0];
     if (files.length === 1 && !path.includes("/")) return send(first, path);
-    const name = path.includes("/") ? path.split("/")[0] : `${path} +${files.length - 1}`;
+    const more = (form.dataset.more ?? "").replace("{count}", `${files.length - 1}`);
+    const name = path.includes("/") ? path.split("/")[0] : more.replace("{name}", () => path);
     send(await zip(files, (share) => bar.setAttribute("value", `${share}`)), name);
   } catch {
     fail(null);

@@ -45,7 +45,7 @@ def test_a_release_is_foreseen_built_downloaded_and_rebuilt(staff, study, api, u
 
     withdraw(rows[0].writer)
     run_jobs()
-    assert api(f"{path}removed.csv").getvalue().decode().split()[1:] == ["a,7,طاولة,1"]
+    assert api(f"{path}removed.csv").getvalue().decode().split()[1:] == ["a,7,طاولة,1,"]
     assert api(f"{path}rebuild/", {}).json()["version"] == 2
     assert staff.delete(f"/api/studies/{study.pk}/{path}").status_code == 204
     run_jobs()

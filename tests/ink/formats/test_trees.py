@@ -59,6 +59,10 @@ def test_skipping_a_line_that_is_not_utf_8_loses_none_after_it(read_files):
     assert "UTF-8" in str(problems[0])
 
 
+def test_the_writer_option_supplies_a_line_that_has_none(read_files):
+    assert read_files({"a.jsonl": line(writer=None)}, writer="3")[0].writer == "3"
+
+
 def test_zips_from_windows_and_macos_are_read(tmp_path):
     files = {
         "data\\AHWDB1\\3-1.txt": "0,1,2",
