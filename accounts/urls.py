@@ -2,8 +2,14 @@ from django.contrib.auth import views as auth
 from django.urls import path, reverse_lazy
 
 from accounts import views
+from accounts.forms import SignInForm
+from accounts.models import User
 
-sign_in = auth.LoginView.as_view(template_name="accounts/sign_in.html")
+sign_in = auth.LoginView.as_view(
+    template_name="accounts/sign_in.html",
+    form_class=SignInForm,
+    extra_context={"anybody": User.objects.exists},
+)
 change_password = auth.PasswordChangeView.as_view(
     template_name="accounts/password.html", success_url=reverse_lazy("accounts:account")
 )

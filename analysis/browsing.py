@@ -4,6 +4,7 @@ import django_filters as filters
 from django import forms
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from annotation.models import Standing
 from collection.models import Sample, Sitting, Study, Writer
@@ -37,7 +38,7 @@ class SampleFilter(filters.FilterSet):  # type: ignore[misc]
         empty_label=_("Any"),
         choices=[
             *Standing.State.choices,
-            ("excluded", _("Excluded")),
+            ("excluded", pgettext_lazy("sample", "Excluded")),
             ("rewrite", _("Rewrite asked")),
             ("replaced", _("Replaced")),
             ("forged", _("Forged")),

@@ -14,23 +14,26 @@ from analysis.samples import stream
 from annotation.models import Standing
 from annotation.progress import Progress
 from collection import progress
-from collection.access import for_researchers
+from collection.access import for_annotators, for_researchers
 from collection.models import Sample, Sitting, Study
+from collection.staff.writers import JOINED
 from ink.sample import Sample as InkSample
 
 _TILES = 48
 _SUGGESTED_TEXTS = 300
 
 
-@for_researchers
+@for_annotators
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    if not vars(request)["is_researcher"]:
+        return redirect("annotation:home", study.pk)
     states = Progress(study).states()
     context = {
         "study": study,
         "url": link(request, "volunteer:join", study.join_token),
         "local": not settings.SITE_URLS,
         "screens": progress.screens(study),
-        "writers": study.writers.count(),
+        "writers": study.writers.filter(JOINED).count(),
         "samples": states.total(),
         "tagged": states[Standing.State.CONFIRMED],
         "untagged": states[Standing.State.UNTAGGED],

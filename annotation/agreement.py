@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
 from annotation.kinds import KINDS, Kind
 from annotation.models import Annotation, Tally
+from annotation.progress import unusable
 from collection.models import Sample, Study
 
 Pair = tuple[str, str]
@@ -49,10 +50,11 @@ class Agreement:
 
 
 def measure(study: Study) -> list[Agreement]:
-    """Agreement with suggestions shown, then hidden, where there is any to report."""
+    """Agreement on the usable samples with suggestions shown, then hidden, where there is any."""
     found: dict[bool, Agreement] = {}
-    tallies = Tally.objects.filter(study=study).values_list("hidden", "first", "second", "same")
-    for hidden, first, second, same, count in tallies.annotate(Sum("count")):
+    one, *others = (samples.values("pk") for samples in unusable(study))
+    counts = _sums(Q(study=study)) - _sums(Q(sample__in=one.union(*others)))
+    for (hidden, first, second, same), count in counts.items():
         this = found.setdefault(hidden, Agreement(hidden))
         if not first:
             this.words += count
@@ -62,7 +64,12 @@ def measure(study: Study) -> list[Agreement]:
         this.same_strokes += count * same
         if not same:
             this.confusions[min(first, second), max(first, second)] += count
-    return [found[hidden] for hidden in sorted(found)]
+    return [found[hidden] for hidden in sorted(found) if found[hidden].words]
+
+
+def _sums(condition: Q) -> Counter[tuple[bool, str, str, bool]]:
+    tallies = Tally.objects.filter(condition).values_list("hidden", "first", "second", "same")
+    return Counter({row[:4]: row[4] for row in tallies.annotate(Sum("count"))})
 
 
 def record(first: Annotation, second: Annotation) -> None:

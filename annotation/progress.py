@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 
 from accounts.models import User
 from annotation import queue
@@ -32,6 +32,16 @@ class Work:
         return self.unchanged / self.suggested if self.suggested else None
 
 
+def unusable(study: Study) -> list[QuerySet[Sample]]:
+    """One query for each reason, because each has an index and their union has none."""
+    left_out = Writer.stored.filter(Q(excluded=True) | Q(withdrawn__isnull=False), study=study)
+    return [
+        Sample.stored.filter(SET_ASIDE, study=study),
+        Sample.stored.filter(writer__in=left_out.values("pk")),
+        Sample.stored.filter(source__in=study.sources.filter(published=False).values("pk")),
+    ]
+
+
 class Progress:
     """Counts of a study's usable samples.
 
@@ -41,17 +51,8 @@ class Progress:
 
     def __init__(self, study: Study) -> None:
         self.study = study
-        left_out = Writer.stored.filter(study=study).filter(
-            Q(excluded=True) | Q(withdrawn__isnull=False)
-        )
-        # One query for each reason, because each has an index and their union has none.
-        unusable = (
-            Sample.stored.filter(SET_ASIDE, study=study),
-            Sample.stored.filter(writer__in=left_out.values("pk")),
-            Sample.stored.filter(source__in=study.sources.filter(published=False).values("pk")),
-        )
         columns = ("pk", "prompt", "standing__state", "standing__lot")
-        rows = {row for samples in unusable for row in samples.values_list(*columns)}
+        rows = {row for samples in unusable(study) for row in samples.values_list(*columns)}
         self._unusable = [row[1:] for row in rows]
         prompts = Prompt.stored.filter(study=study).values("pk")
         groups = Standing.objects.filter(prompt__in=prompts).values_list("prompt", "state")
@@ -72,10 +73,8 @@ class Progress:
         return [(prompts[pk].text, count) for pk, count in most]
 
     def second_pass(self, policy: Policy) -> int:
-        unusable = sum(lot is not None and lot < policy.share for _, _, lot in self._unusable)
-        return (
-            queue.second_pass(Standing.objects.filter(study=self.study), policy).count() - unusable
-        )
+        due = queue.second_pass(Standing.objects.filter(study=self.study), policy).count()
+        return due - sum(lot is not None and lot < policy.share for _, _, lot in self._unusable)
 
 
 def work_done(study: Study, only: User | None = None) -> list[Work]:

@@ -1,9 +1,12 @@
 """Template tags and filters that every page has, with no `{% load %}`."""
 
+from datetime import date, datetime
+
 import orjson
 import segno
 from django import template
 from django.urls import reverse
+from django.utils import dateformat
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
@@ -33,6 +36,16 @@ def percent(fraction: float | None, places: int = 0) -> str:
 @register.filter
 def count(number: int) -> str:
     return f"{number:,}"
+
+
+@register.filter(expects_localtime=True)
+def day(when: date) -> str:
+    return dateformat.format(when, "j M Y")
+
+
+@register.filter(expects_localtime=True)
+def moment(when: datetime) -> str:
+    return _("%(day)s, %(time)s") % {"day": day(when), "time": f"{when:%H:%M}"}
 
 
 @register.simple_tag

@@ -19,6 +19,7 @@ from collection.studies import add_prompts, move_prompt, remove_prompt
 from ink import script
 from ink.coverage import FORMS, SHAPES, coverage, shown
 from ink.errors import InputError
+from ink.statistics import CONTENTS
 
 _PREVIEWED = 200
 
@@ -102,4 +103,5 @@ def _letters(texts: tuple[str, ...]) -> dict[str, object]:
         ]
         for row in covered.rows
     ]
-    return {"rows": rows, "covered": covered.n_covered, "of": len(SHAPES), "marks": covered.marks}
+    marks = [(CONTENTS[kind], times) for kind, times in covered.marks.items()]
+    return {"rows": rows, "covered": covered.n_covered, "of": len(SHAPES), "marks": marks}

@@ -1,17 +1,22 @@
 """A study's settings, and what an ethics board asks to see."""
 
+from collections.abc import Callable
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.views import signed_in
 from collection import progress
 from collection.access import for_researchers
+from collection.display import count
 from collection.downloads import csv_download
-from collection.models import Consent, Study
+from collection.models import AuditEntry, Consent, Role, Study
 from collection.staff.forms import ConsentForm, SettingsForm
 from collection.studies import revise_consent
 
@@ -59,6 +64,7 @@ def protocol(request: HttpRequest, study: Study) -> HttpResponse:
     choices = SettingsForm.base_fields
     context = {
         "study": study,
+        "today": timezone.localdate(),
         "screens": progress.screens(study),
         "prompts": study.prompts.filter(asked=True),
         **{
@@ -75,4 +81,23 @@ def protocol(request: HttpRequest, study: Study) -> HttpResponse:
 @for_researchers
 def record(request: HttpRequest, study: Study) -> HttpResponse:
     page = Paginator(study.audit.order_by("-pk"), 50).get_page(request.GET.get("page"))
-    return render(request, "studies/record.html", {"study": study, "page": page})
+    rows = [(entry, _details(entry)) for entry in page]
+    zone = timezone.get_current_timezone_name()
+    context = {"study": study, "page": page, "rows": rows, "zone": zone}
+    return render(request, "studies/record.html", context)
+
+
+def _details(entry: AuditEntry) -> list[str]:
+    """In words, and in one order: a database may reorder the keys of JSON."""
+    words: dict[str, Callable[[Any], object]] = {
+        "name": str,
+        "user": str,
+        "role": lambda role: Role(role).label if role else _("Removed from the team"),
+        "state": lambda state: Study.State(state).label,
+        "format": str.upper,
+        "version": lambda number: f"{_('Version')} {number}",
+        "samples": lambda number: f"{_('Samples')}: {count(number)}",
+        "writer": lambda number: f"{_('Writer')} {number}",
+        "into": lambda number: _("now writer %(number)d") % {"number": number},
+    }
+    return [str(say(entry.detail[key])) for key, say in words.items() if key in entry.detail]

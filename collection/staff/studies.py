@@ -15,6 +15,7 @@ from collection.access import for_researchers
 from collection.models import Role, Study, Writer
 from collection.staff.feedback import go_back, reporting
 from collection.staff.forms import DeleteForm, NewStudyForm
+from collection.staff.writers import JOINED
 from collection.studies import create_study, set_state
 from collection.team import may_create_studies
 from collection.withdrawal import delete_study
@@ -28,7 +29,8 @@ def home(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     studies = Study.objects.of(user).order_by("-pk")
     led = set(Study.objects.of(user, Role.RESEARCHER).values_list("pk", flat=True))
-    writers = dict(Writer.objects.filter(study__in=led).values_list("study").annotate(Count("pk")))
+    joined = Writer.objects.filter(JOINED, study__in=led)
+    writers = dict(joined.values_list("study").annotate(Count("pk")))
     context = {
         "studies": [(study, study.pk in led, writers.get(study.pk, 0)) for study in studies],
         "may_create": may_create_studies(user),

@@ -59,5 +59,8 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
             user = form.save() if form else signed_in(request)
             team.accept(invited, user)
             sign_in(request, user)
+            if invited.role == Role.ANNOTATOR:
+                return redirect("annotation:home", invited.study_id)
+            return redirect(invited.study)
         return redirect("home")
     return render(request, "studies/invitation.html", {"invitation": invited, "form": form})

@@ -1,11 +1,12 @@
 """A study's writers: their progress, and what a researcher can do for or about one."""
 
 import re
+from collections.abc import Iterable
 
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -16,11 +17,15 @@ from collection import progress
 from collection.access import for_researchers
 from collection.downloads import csv_download
 from collection.merging import merge
-from collection.models import Profile, Removed, Study, Writer
+from collection.models import Consent, Profile, Removed, Sample, Study, Writer
+from collection.models.studies import Pointer
 from collection.staff.forms import InviteWritersForm, MergeForm
 from collection.withdrawal import withdraw
 from collection.writers import enrol, reissue_link
 from ink.errors import InputError
+
+# Every writer but those of unused invitations.
+JOINED = Q(link_hash=None) | Exists(Consent.objects.filter(writer=OuterRef("pk")))
 
 
 @for_researchers
@@ -30,18 +35,28 @@ def listing(request: HttpRequest, study: Study) -> HttpResponse:
     writers = writers.order_by("number").prefetch_related("sittings", "consents")
     page = Paginator(writers, 50).get_page(request.GET.get("page"))
     written = progress.written(study, page)
+    pointers = _pointers(study, page)
     withdrawn = Writer.stored.filter(study=study, withdrawn__isnull=False, merged_into=None)
     context = {
         "study": study,
         "query": query,
         "page": page,
-        "rows": [(writer, *written.get(writer.pk, (0, 0))) for writer in page],
+        "rows": [(w, pointers[w.pk], *written.get(w.pk, (0, 0))) for w in page],
         "asked": progress.screens(study) * study.sittings,
         "demographics": progress.demographics(study),
         "withdrawn": withdrawn.count(),
         "erasing": withdrawn.filter(erased=False).count(),
     }
     return render(request, "studies/writers.html", context)
+
+
+def _pointers(study: Study, writers: Iterable[Writer]) -> dict[int, list[str]]:
+    """By writer, what they wrote with."""
+    found: dict[int, list[str]] = {writer.pk: [] for writer in writers}
+    samples = Sample.objects.filter(study=study, writer__in=list(found)).exclude(pointer="")
+    for writer, pointer in sorted(samples.values_list("writer", "pointer").distinct()):
+        found[writer].append(str(Pointer(pointer).label))
+    return found
 
 
 def _matching(study: Study, query: str) -> QuerySet[Writer]:
@@ -79,6 +94,7 @@ def detail(request: HttpRequest, study: Study, number: int) -> HttpResponse:
             return redirect("studies:writer", study.pk, form.cleaned_data["into"])
     context["samples"], context["done"] = progress.written(study, [writer]).get(writer.pk, (0, 0))
     context["asked"] = progress.screens(study) * study.sittings
+    context["pointers"] = _pointers(study, [writer])[writer.pk]
     context["profile"] = Profile.objects.filter(writer=writer).first()
     context["consents"] = writer.consents.select_related("text").order_by("pk")
     return render(request, "studies/writer.html", context)

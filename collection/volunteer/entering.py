@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from django.contrib import auth
-from django.db.models import Sum
+from django.db.models import F, Sum
+from django.db.models.functions import Length
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -55,8 +56,7 @@ def consent(request: HttpRequest, visit: Visit) -> HttpResponseBase:
     age = request.GET.get("age")
     earlier = list(visit.writer.consents.all()) if visit.writer else []
     if age not in ("adult", "minor"):
-        asked = visit.study.prompts.filter(asked=True).aggregate(screens=Sum("trials", default=0))
-        return visit.show(request, "welcome", again=bool(earlier), **asked)
+        return visit.show(request, "welcome", again=bool(earlier), **_demands(visit.study))
     minor = age == "minor"
     if minor and not visit.study.minors:
         return visit.show(request, "too_young")
@@ -93,6 +93,18 @@ def consent(request: HttpRequest, visit: Visit) -> HttpResponseBase:
         changed=changed,
         crowded=crowded,
     )
+
+
+def _demands(study: Study) -> dict[str, Any]:
+    """What one sitting takes. The time is a guess: 3 s a screen, 1 s a character, and the rests."""
+    asked = study.prompts.filter(asked=True).order_by()
+    each = Length("text") + 3 + F("rest_seconds")
+    sums = asked.aggregate(
+        screens=Sum("trials", default=0), seconds=Sum(each * F("trials"), default=0)
+    )
+    wanted = set(asked.values_list("pointer", flat=True).distinct())
+    tools = [tool for tool in study.pointers if tool in wanted or len(study.pointers) == 1]
+    return {"screens": sums["screens"], "minutes": 1 + sums["seconds"] // 60, "tools": tools}
 
 
 def _accept(

@@ -8,7 +8,6 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from django.utils import timezone
-from django.utils.formats import date_format
 
 from collection import display
 from collection.models import Sample, Study, Writer
@@ -89,7 +88,7 @@ def plan(study: Study, writer: Writer | None, wanted: int | None = None) -> dict
         "screens": [[*slot, history.rewrites.get(slot, 0)] for slot in slots],
         "prompts": {pk: _described(prompts[pk]) for pk in {pk for pk, _ in slots}},
         "code": writer.completion_code if writer and history.first else "",
-        "next": opens and {"date": date_format(opens), "due": due},
+        "next": opens and {"date": display.day(opens), "due": due},
     }
 
 

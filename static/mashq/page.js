@@ -32,10 +32,19 @@ function replay(button) {
   if (view instanceof InkView) view.replay();
 }
 
+/** What a button asks first, with each `{name}` as typed in that field. @param {HTMLButtonElement} button */
+function question({ dataset, form }) {
+  const typed = new FormData(form ?? undefined);
+  return (dataset.confirm ?? "").replace(
+    /{(\w+)}/g,
+    (whole, name) => `${typed.get(name) ?? whole}`,
+  );
+}
+
 document.addEventListener("click", (event) => {
   const button = event.target instanceof Element && event.target.closest("button");
   if (!button) return;
-  if (button.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
+  if (button.dataset.confirm && !confirm(question(button))) event.preventDefault();
   if ("copy" in button.dataset) copy(button);
   if ("replay" in button.dataset) replay(button);
   if ("print" in button.dataset) print();
@@ -48,7 +57,3 @@ document.addEventListener("change", ({ target }) => {
 });
 
 for (const box of document.querySelectorAll("[data-job]")) follow(/** @type {HTMLElement} */ (box));
-for (const tab of document.querySelectorAll(".tabs [aria-current=page]")) {
-  const strip = /** @type {HTMLElement} */ (tab.parentElement);
-  strip.scrollBy(tab.getBoundingClientRect().x - strip.clientWidth / 3, 0);
-}

@@ -19,6 +19,12 @@ def test_the_setup_link_makes_the_owner_once(db):
     assert list(User.objects.values_list("username", "owns_site")) == [("first", True)]
 
 
+def test_before_the_first_account_the_sign_in_page_points_to_the_setup_link(client, db):
+    assert "mashq serve" in client.get("/", follow=True).text
+    make_user("first")
+    assert "Wrong user name or password." in sign_in("first", "wrong").text
+
+
 def test_a_guessed_setup_link_opens_nothing(client, db):
     assert client.get(reverse("accounts:setup", args=["0" * 32])).status_code == 404
 

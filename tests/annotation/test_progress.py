@@ -39,6 +39,21 @@ def test_agreement_is_reported_apart_for_hidden_suggestions(study, amal, badr, b
     assert "inflates agreement" not in amal.page().text
 
 
+def test_agreement_leaves_out_samples_that_are_set_aside(study, amal, badr):
+    set_policy(study, 100)
+    add_words(study, "در", "در", "در")
+    words = amal.take(3)
+    for word in words:
+        amal.save(word)
+    for word in badr.take(3):
+        badr.save(word)
+    study.samples.filter(pk=words[0]["id"]).update(excluded=True)
+    study.samples.filter(pk=words[1]["id"]).update(current=False, excluded=True)
+    assert [(found.words, found.kinds.total()) for found in measure(study)] == [(1, 2)]
+    study.writers.update(excluded=True)
+    assert measure(study) == []
+
+
 def test_progress_pace_and_unchanged_suggestions(study, amal, badr, boss):
     set_policy(study, 100)
     add_words(study, "ثور", "ثور", "ثور", "طاولة")
@@ -61,7 +76,7 @@ def test_the_overview_makes_a_fixed_number_of_queries(study, boss, django_assert
     add_words(study, *["ثور", "در", "باب", "نور", "دار"] * 3)
     for word in boss.take(9):
         boss.save(word)
-    with django_assert_max_num_queries(16):
+    with django_assert_max_num_queries(17):
         boss.page()
 
 

@@ -148,7 +148,7 @@ def test_the_pad_rests_between_trials_and_a_second_sitting_follows(site, new_pag
     warm_up(page)
     expect(page.locator("#hint")).to_have_text("Repetition 1 of 2")
     scribble(page)
-    expect(page.locator("#count")).to_have_text("1 of 2")
+    expect(page.locator("#count")).to_have_text("Saved: 1 of 2")
     stored = writer.samples.order_by("trial").values_list("trial", "sitting__number")
     assert list(stored) == [(1, 1), (2, 1), (3, 2)]
 

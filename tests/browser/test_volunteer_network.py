@@ -1,15 +1,17 @@
 """Bad networks, closed tabs, shared devices and withdrawal: no sample is lost, doubled or left."""
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
-from collection.models import Sample, Writer
+from analysis.datasets import uploads
+from collection.models import Sample, Sitting, Writer
 from collection.withdrawal import withdraw
 from collection.writers import reissue_link
 from tests.browser.checks import assert_accessible
 from tests.browser.pen import Pen, consent, press_next, scribble, sit_down, warm_up
 from tests.collection.volunteer.clients import consented
-from tests.factories import make_study
+from tests.factories import make_study, run_jobs
 from tests.servers import wait_for
 
 UPLOADS = "**/ink/**"
@@ -46,13 +48,17 @@ def release_uploads(page):
     page.evaluate("dispatchEvent(new Event('online'))")
 
 
+def refuse_uploads(page):
+    page.context.route(UPLOADS, lambda route: route.fulfill(status=404, json={"detail": "No."}))
+
+
 def until_stored(page, samples):
     wait_for(lambda: page.evaluate(STORED).count("strokes") == samples)
 
 
 def expect_status(page, count, saved):
     expect(page.locator("#saved")).to_contain_text(saved)
-    expect(page.locator("#count")).to_have_text(count)
+    expect(page.locator("#count")).to_have_text(f"Saved: {count}")
 
 
 def test_every_sample_arrives_once_through_every_fault(new_server, new_page, study):
@@ -128,18 +134,35 @@ def test_a_refused_sample_is_shown_and_blocks_nothing(page, study):
     page.context.route(UPLOADS, refuse_the_first)
     scribble(page, 1)
     scribble(page, 2)
-    expect(page.locator("#count")).to_have_text("1 of 8")
+    expect(page.locator("#count")).to_have_text("Saved: 1 of 8")
     page.get_by_role("button", name="Not saved: 1").click()
     expect(page.locator("#refusals")).to_have_text("محمد: there are no strokes")
     assert_accessible(page)
-    with page.expect_download() as copy:
-        page.get_by_role("button", name="Download a copy").click()
-    assert '"x":[21,200]' in copy.value.path().read_text(encoding="utf-8")
 
     page.context.unroute(UPLOADS)
-    page.get_by_role("button", name="Not saved: 1").click()
     page.get_by_role("button", name="Try again").click()
     expect_status(page, "2 of 8", "All saved")
+    assert marks() == [(1, 1), (2, 2)]
+
+
+def test_the_copy_of_refused_samples_imports_into_their_writer(page, study, researcher):
+    sit_down(page, study)
+    scribble(page, 1)
+    expect_status(page, "1 of 8", "All saved")
+    refuse_uploads(page)
+    scribble(page, 2)
+    page.get_by_role("button", name="Not saved: 1").click()
+    with page.expect_download() as copy:
+        page.get_by_role("button", name="Download a copy").click()
+    file = SimpleUploadedFile(copy.value.suggested_filename, copy.value.path().read_bytes())
+    uploads.start(study, researcher, file, True, same_writers=True)
+    run_jobs()
+    assert marks(writer=Writer.objects.get()) == [(1, 1), (2, 2)]
+    assert Sitting.objects.count() == 1
+
+    page.context.unroute(UPLOADS)
+    page.reload()
+    until_stored(page, 0)
     assert marks() == [(1, 1), (2, 2)]
 
 
@@ -292,7 +315,7 @@ def test_at_a_kiosk_the_next_writer_reaches_nothing_of_the_last(kiosk):
     page.goto("/kiosk/data/")
     consent(page)
     warm_up(page)
-    expect(page.locator("#count")).to_have_text("0 of 8")
+    expect(page.locator("#count")).to_have_text("Saved: 0 of 8")
     scribble(page, 2)
     release_uploads(page)
     until_stored(page, 0)
@@ -300,6 +323,27 @@ def test_at_a_kiosk_the_next_writer_reaches_nothing_of_the_last(kiosk):
         [(1, 1)],
         [(1, 2)],
     ]
+
+
+def test_a_kiosk_counts_and_retries_what_was_refused_after_its_writer_left(kiosk):
+    consent(kiosk)
+    warm_up(kiosk)
+    refuse_uploads(kiosk)
+    scribble(kiosk, 1)
+    kiosk.get_by_role("button", name="Menu").click()
+    kiosk.get_by_role("button", name="Hand over to the next writer").click()
+    expect(kiosk.locator("#stranded:visible")).to_contain_text("Samples: 1")
+    kiosk.context.unroute(UPLOADS)
+    kiosk.reload()
+    until_stored(kiosk, 0)
+    assert marks() == [(1, 1)]
+    expect(kiosk.locator("#stranded")).to_be_hidden()
+
+
+def test_someone_who_cannot_or_will_not_join_leaves_the_kiosk_ready(kiosk):
+    for name in ("Yes, I am under", "Hand over", "No, I am 18", "I do not agree"):
+        kiosk.get_by_role("link", name=name).click()
+    expect(kiosk.get_by_role("heading", name="Are you under 18?")).to_be_visible()
 
 
 def test_a_kiosk_left_alone_hands_itself_over(kiosk):

@@ -6,6 +6,7 @@ import { byId, say, setText, showText } from "./dom.js";
 
 const LARGEST_PROMPT = 104;
 const TOAST_TIME = 4000;
+const LAM_ALIF = /ل\p{M}*[اأإآٱ]/u;
 /** @type {Screen | string | undefined} */
 let shown;
 let toastTimer = 0;
@@ -27,6 +28,8 @@ export function showTask(task) {
   const heading = byId("prompt");
   if (typeof task === "string") heading.textContent = say(task);
   else heading.innerHTML = task.html; // Escaped by the server.
+  // Amiri stacks letters, as in محمد, by the same feature that makes لا.
+  heading.classList.toggle("unstacked", typeof task === "object" && !LAM_ALIF.test(task.text));
   byId("desk").dataset.screen = idOf(task);
   fitPrompt();
   if (!matchMedia("(prefers-reduced-motion)").matches)
@@ -76,8 +79,7 @@ export function toast(text) {
 /** @param {{done: number, total: number, waiting: number, refused: number}} counts */
 export function showProgress({ done, total, waiting, refused }) {
   Object.assign(byId("progress"), { max: total || 1, value: done });
-  setText(byId("count"), say("count", { done, total }));
-  setText(byId("summary"), say("summary", { done, total }));
+  for (const id of ["count", "summary"]) setText(byId(id), say("summary", { done, total }));
   const unsent = waiting ? say("waiting", { count: waiting }) : "";
   setText(byId("still-waiting"), unsent);
   setText(byId("saved"), unsent || (done && !refused ? `✓ ${say("saved")}` : ""));

@@ -56,6 +56,11 @@ export class Outbox {
     return this.#entries.filter((entry) => this.#isOwn(entry) && entry.refused);
   }
 
+  /** How many samples of the device's other writers the server would not take. */
+  get stranded() {
+    return this.#entries.filter((entry) => !this.#isOwn(entry) && entry.refused).length;
+  }
+
   /** This writer's samples that have arrived, each with the server's time. */
   get confirmed() {
     return this.#entries.filter((entry) => this.#isOwn(entry) && entry.confirmed);
@@ -101,9 +106,11 @@ export class Outbox {
     this.#sending = false;
   }
 
-  /** Give the refused samples another try. */
+  /** Give everybody's refused samples another try, since a kiosk's writers do not come back. */
   async retry() {
-    const cleared = this.refused.map((entry) => [keyOf("entry", entry), { ...entry, refused: "" }]);
+    const cleared = this.#entries
+      .filter((entry) => entry.refused)
+      .map((entry) => [keyOf("entry", entry), { ...entry, refused: "" }]);
     if (cleared.length) await this.#change(Object.fromEntries(cleared));
     return this.flush();
   }

@@ -5,7 +5,11 @@ import { outbox, visit } from "./visit.js";
 
 if (visit.way === "kiosk") keepKiosk();
 
-outbox.onchange = () => document.getElementById("unsent")?.toggleAttribute("hidden", !outbox.busy);
+outbox.onchange = () => {
+  document.getElementById("unsent")?.toggleAttribute("hidden", !outbox.busy);
+  document.getElementById("stranded")?.toggleAttribute("hidden", !outbox.stranded);
+  document.getElementById("stranded-count")?.replaceChildren(String(outbox.stranded));
+};
 
 for (const button of document.querySelectorAll("button")) {
   const { copy, share } = button.dataset;

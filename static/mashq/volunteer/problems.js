@@ -1,13 +1,20 @@
 /** The dialog about samples that the server refused. */
 
 import { answerTo, byId } from "./dom.js";
-import { outbox } from "./visit.js";
+import { outbox, visit } from "./visit.js";
+
+/** A queued sample as a line that Mashq imports. @param {import("./outbox.js").Entry} entry */
+async function jsonLine(entry) {
+  const body = JSON.parse((await outbox.bodyOf(entry)) ?? "{}");
+  const { key, prompt, written, device: sent, ...sample } = body;
+  const { system, browser, ...facts } = sent ?? {};
+  const device = { ...facts, label: [system, browser].filter(Boolean).join(" · ") || undefined };
+  const line = { id: entry.key, writer: visit.writer, text: entry.text, ...sample, device };
+  return `${JSON.stringify(line)}\n`;
+}
 
 async function downloadCopy() {
-  const bodies = await Promise.all(outbox.refused.map((entry) => outbox.bodyOf(entry)));
-  const lines = outbox.refused.map(
-    ({ text }, i) => `${JSON.stringify({ text, ...JSON.parse(bodies[i] ?? "{}") })}\n`,
-  );
+  const lines = await Promise.all(outbox.refused.map(jsonLine));
   const href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
   Object.assign(document.createElement("a"), { href, download: "mashq-unsaved.jsonl" }).click();
 }

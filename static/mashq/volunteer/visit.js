@@ -10,6 +10,7 @@ export const visit = {
   way: dataset.way,
   home: dataset.home ?? "",
   owners: preview ? ["preview"] : (dataset.owners ?? "").split(" ").filter(Boolean),
+  writer: dataset.writer ?? "",
   address: dataset.address ?? "",
   worker: dataset.worker,
   withdrawn: "withdrawn" in dataset,
