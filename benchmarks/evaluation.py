@@ -69,8 +69,12 @@ def each_method(writers):
     for method in "mashq", "ahwdb-dtw":
         with workers(1, threads=2) as processes:
             seconds, peak, report = timed(study, processes, methods=(method,))
-        samples = report["data"]["samples"]
-        print(f"{method}, {samples:,} samples: {seconds:.1f} s, {peak:,.0f} MB", flush=True)
+            busy = sum(processes[0].cpu_times()[:2])
+        print(
+            f"{method}, {report['data']['samples']:,} samples: {seconds:.1f} s "
+            f"({busy:.1f} s of processor time), {peak:,.0f} MB",
+            flush=True,
+        )
 
 
 def sweeps():

@@ -16,12 +16,12 @@ def main(folder):
         samples = list(formats.read(Path(folder) / f"{name}.jsonl.gz"))
         seconds = {}
         for kind in "full", "quick":
-            start = time.perf_counter()
+            start = time.process_time()
             (row,) = evaluate(samples, ["ahwdb-knn"], sweep=kind).report["summary"]
-            seconds[kind] = time.perf_counter() - start, row["seconds"]
+            seconds[kind] = time.process_time() - start, row["seconds"]
             print(
                 f"{name}, {kind}: best {row['accuracy']:.2%}, nested {row['nested_accuracy']:.2%}, "
-                f"{seconds[kind][0]:.1f} s"
+                f"{seconds[kind][0]:.1f} s of processor time"
             )
         whole, search = (full / quick for full, quick in zip(*seconds.values(), strict=True))
         print(f"  1/{search:.1f} of the time searching, 1/{whole:.1f} with planning and the report")

@@ -18,12 +18,17 @@ def compare(runs: Sequence[Run]) -> list[Json]:
     for run in runs:
         by_method = details.breakdowns(run)
         for row in run.report["summary"]:
-            whole = row["group"] is None and row["method"] in by_method
+            # A sweep's tally is of its best grid, which would flatter it.
+            whole = row["group"] is None and row["method"] in by_method and not run.options["sweep"]
             tally = by_method[row["method"]]["writer"] if whole else None
             rows.append({"run": run, "row": row, "tally": tally})
     for row in rows[1:]:
         row["alike"] = _data(row["run"]) == _data(rows[0]["run"])
-        if row["alike"] and row["tally"] and rows[0]["tally"]:
+        if row["run"] == rows[0]["run"]:
+            row["difference"] = tables.difference(row["row"].get("versus"))
+        elif row["alike"] and not (row["run"].has_details and rows[0]["run"].has_details):
+            row["erased"] = True
+        elif row["alike"] and row["tally"] and rows[0]["tally"]:
             row["difference"] = tables.difference(_paired(rows[0]["tally"], row["tally"]))
     return rows
 

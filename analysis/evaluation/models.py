@@ -39,9 +39,13 @@ class Run(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("evaluation:run", args=[self.study_id, self.pk])
 
+    @staticmethod
+    def root(study: Study) -> str:
+        return f"{study.folder}/evaluations"
+
     @property
     def folder(self) -> str:
-        return f"{self.study.folder}/evaluations/{self.pk}"
+        return f"{self.root(self.study)}/{self.pk}"
 
     @cached_property
     def has_details(self) -> bool:

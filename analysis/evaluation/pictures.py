@@ -98,7 +98,7 @@ def mashq_steps(ink: Ink) -> list[Picture]:
         _picture(_("Points even in time"), recorded, _dots(timed.xy)),
         _picture(_("Points even along the path"), recorded, _dots(spaced.xy)),
         chart(_("Speed over time"), timed.speed),
-        chart(_("Pressure over time"), timed.pressure),
+        *([chart(_("Pressure over time"), timed.pressure)] if np.ptp(timed.pressure) else []),
     ]
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import receiver
@@ -65,6 +66,15 @@ def _forget(writer: Writer, **kwargs: Any) -> None:
             Run.objects.filter(pk=run.pk).update(detailed=False)
             delete_tree(run.details_folder)
             Run.objects.filter(pk=run.pk).update(writers=[])
+    _erase_strays(writer.study)
+
+
+def _erase_strays(study: Study) -> None:
+    """Folders whose run is gone. They are listed first, so that a new run is not taken for one."""
+    root = Run.root(study)
+    names = default_storage.listdir(root)[0] if default_storage.exists(root) else []
+    for name in set(names) - {str(pk) for pk in study.runs.values_list("pk", flat=True)}:
+        delete_tree(f"{root}/{name}")
 
 
 @transaction.atomic

@@ -18,7 +18,7 @@ class JobStore:
     def __init__(self, running: Running) -> None:
         self._running = running
         self._waiting = running.scratch / "store"
-        self._waiting.mkdir()
+        self._waiting.mkdir(exist_ok=True)
         self._loaded: dict[str, Any] = {}
 
     def __getitem__(self, name: str) -> Any:

@@ -14,6 +14,7 @@ from analysis.evaluation.store import JobStore, move_in
 from analysis.methods import catalogue
 from analysis.methods.intake import take_in
 from analysis.methods.options import Options
+from collection.models import Writer
 from jobs.queue import job
 from jobs.running import ClaimLost, Later, Running
 
@@ -49,9 +50,14 @@ def plan_stages(running: Running, evaluation: int) -> None:
     run, store = _run(evaluation), JobStore(running)
     options = Options(**run.options)
     intakes = [store.read(f"intake-{stretch}") for stretch in running.results()]
+    numbers = {int(record.writer) for intake in intakes for record in intake.records}
+    merged = Writer.stored.filter(study=run.study, merged_into__isnull=False)
+    if run.export_id is None and numbers & set(merged.values_list("number", flat=True)):
+        begin(running, evaluation)  # Merged while being read, so one person may have two numbers.
+        return
     store["plan"] = plan = make_plan(intakes, options, catalogue.chosen(options))
     with running.holding():
-        run.writers = sorted({int(record.writer) for record in plan.records})
+        run.writers = sorted(numbers)
         run.save(update_fields=["writers"])
     _start_stage(running, run, store, plan, [])
 

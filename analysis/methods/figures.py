@@ -70,13 +70,16 @@ def _finish(axes: "Axes", across: str, up: str) -> None:
 
 def _methods(report: Json, axes: "Axes") -> None:
     rows, name = report["summary"], "eer" if report["task"] == "verify" else "accuracy"
-    places = range(len(rows))
+    places, swept = range(len(rows)), report["options"]["sweep"]
+    dot = "best grid" if swept else "method"
 
     def column(key: str) -> Any:
         return 100 * np.array([row[key] for row in rows], float)
 
     axes.hlines(places, *column("interval").T, color=_COLOURS[0], label="95% interval")
-    axes.plot(column(name), places, "o", color=_COLOURS[0], label="method", clip_on=False)
+    axes.plot(column(name), places, "o", color=_COLOURS[0], label=dot, clip_on=False)
+    if swept:
+        axes.plot(column("nested_accuracy"), places, "s", color=_COLOURS[2], label="nested")
     if not np.isnan(device := column(f"device_{name}")).all():
         axes.plot(device, places, "D", color=_COLOURS[1], mfc="none", label="device only")
     axes.plot(column("chance"), places, "|", color="#444444", ms=12, label="chance")

@@ -10,7 +10,17 @@ from ink.language import gettext as _
 
 def paragraph(report: Json) -> str:
     sentences = [*_design(report), *_methods(report), *_statistics(report)]
-    return " ".join([*sentences, *map(said, report["notes"])])
+    return " ".join([*sentences, *map(_stated, report["notes"])])
+
+
+def _stated(note: Json) -> str:
+    """A caution as a fact for a paper, without its advice to the researcher."""
+    facts = {
+        "one_sitting": _("All of each writer's trials came from one sitting."),
+        "sittings_unknown": _("Sittings were not recorded for all samples."),
+        "best_grid": _("The nested accuracy chose the grid on training data alone."),
+    }
+    return facts.get(note["code"]) or said(note)
 
 
 def _design(report: Json) -> Iterator[str]:
@@ -22,7 +32,7 @@ def _design(report: Json) -> Iterator[str]:
     }[task]
     yield _(
         "We evaluated %(aim)s with Mashq %(version)s (samples: %(samples)d; writers: "
-        "%(writers)d; texts: %(texts)d; data fingerprint %(fingerprint)s; seed %(seed)d)."
+        "%(writers)d; prompts: %(texts)d; data fingerprint %(fingerprint)s; seed %(seed)d)."
     ) % {"aim": aim, "version": report["versions"]["mashq"], **options, **report["data"]}
     if options["cut_digits"]:
         yield _("Digit rows were cut into single digits, and each row stayed in one fold.")
@@ -37,6 +47,8 @@ def _design(report: Json) -> Iterator[str]:
         yield _("We used %(folds)d folds, with no writer in both training and test data.") % folds
     elif shared:
         yield _("We used %(folds)d folds, stratified by writer.") % folds
+    if any(row["folds"] < folds["folds"] for row in shared):
+        yield _("A prompt with fewer samples than that had a fold for each sample.")
     if any(row["prompt"] is not None for row in report["results"]):
         yield _("Each prompt was evaluated by itself, and figures are means over prompts.")
     else:

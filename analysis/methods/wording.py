@@ -74,7 +74,7 @@ REMARKS = {
         "Each writer's trials come from one sitting. Expect more errors on another day."
     ),
     "sittings_unknown": gettext_noop(
-        "The data does not record sittings. If each writer's trials come from one sitting, "
+        "Sittings are not recorded for all samples. If each writer's trials come from one sitting, "
         "expect more errors on another day."
     ),
     "forgeries": gettext_noop("The impostors are forgeries."),
@@ -84,6 +84,10 @@ REMARKS = {
     ),
     "few_writers_for_intervals": gettext_noop(
         "With fewer than ten writers, the intervals are unreliable."
+    ),
+    "small_prompts": gettext_noop(
+        "Prompts with fewer than ten writers: %(small)d of %(prompts)d. They are easier, and each "
+        "counts as much in the mean as a large one."
     ),
     "best_grid": gettext_noop(
         "The best grid was picked on the test samples, so its accuracy is optimistic. "

@@ -18,7 +18,7 @@ from collection.models.studies import Pointer
 
 Json = dict[str, Any]
 _MOST_COMPARED, _MOST_WRITERS = 10, 200
-_GRAVE = {"simulated", "device_explains", "best_grid", "repeated_ink"}
+_GRAVE = {"simulated", "device_explains", "best_grid", "repeated_ink", "small_prompts"}
 
 
 @for_researchers
@@ -33,9 +33,11 @@ def run(request: HttpRequest, study: Study, pk: int) -> HttpResponse:
 
 
 def _report(report: Json, page_number: str | None) -> Json:
-    # A prompt's methods stand together, in the order in which they were asked for.
-    results = sorted(report["results"], key=lambda row: (row["prompt"] or "", row["group"] or 0))
-    page = Paginator(results, 120).get_page(page_number)
+    # The largest prompts come first, each with its methods in the order that was asked for.
+    results = sorted(
+        report["results"], key=lambda row: (-row["samples"], row["prompt"] or "", row["group"] or 0)
+    )
+    page = Paginator(results, 60).get_page(page_number)
     drawn = figures(report)
     sweeps = [
         {"result": result, "figure": name, "best": tables.best_grids(result)}
@@ -66,17 +68,18 @@ def _breakdown(run: Run, method: str) -> Json:
     method = method if method in by_method else next(iter(by_method))
     found = by_method[method]
     facts = [
-        (_("Device"), "pointer", dict(Pointer.choices)),
+        (_("Written with"), "pointer", dict(Pointer.choices)),
         (_("Hand"), "hand", dict(Profile.Hand.choices)),
         (_("Gender"), "gender", dict(Profile.Gender.choices)),
         (_("Age"), "age", {}),
     ]
     sign = -1 if run.report["task"] == "verify" else 1
+    writers = sorted(found["writer"], key=lambda row: (sign * row["rate"], int(row["name"])))
     return {
         "methods": list(by_method),
         "method": method,
         "confusions": found["confusions"],
-        "writers": sorted(found["writer"], key=lambda row: sign * row["rate"])[:_MOST_WRITERS],
+        "writers": writers[:_MOST_WRITERS],
         "facts": [
             (title, [row | {"name": labels.get(row["name"], row["name"])} for row in found[name]])
             for title, name, labels in facts

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from analysis.evaluation.readiness import Readiness
 from analysis.methods.options import Options
+from analysis.methods.tables import difference
 from collection.withdrawal import withdraw
 from tests.analysis.references import ink_of, scribbles, written
 from tests.factories import add_samples, make_study, run_jobs
@@ -133,6 +134,17 @@ def test_a_repeat_gives_the_same_numbers_and_compares_as_equal(staff, study, sam
     assert "Tick the finished runs" in staff.get(url("compare"), {"run": "x"}).text
 
 
+def test_a_comparison_survives_a_withdrawal_and_shows_nested_accuracy(
+    staff, study, samples, finish, url
+):
+    first, swept = finish(methods=("mashq", "dad-fine")), finish(sweep="quick")
+    withdraw(study.writers.get(number=1))
+    page = staff.get(url("compare"), {"run": [first.pk, swept.pk]})
+    assert page.context["rows"][1]["difference"] == difference(first.report["summary"][1]["versus"])
+    assert "erased after a withdrawal" in page.text
+    assert f"{swept.headline['nested_accuracy']:.1%}</strong> nested accuracy" in page.text
+
+
 def test_another_studys_run_is_not_found(staff, researcher, samples, finish):
     run, other = finish(), make_study(researcher, name="Another")
     for name, *more in ("run",), ("file", "results.csv"), ("mistakes", "mashq"):
@@ -142,9 +154,9 @@ def test_another_studys_run_is_not_found(staff, researcher, samples, finish):
 
 def test_preprocessing_is_drawn_for_any_sample(staff, study, url):
     dot = replace(scribbles(1, 1)[0], ink=ink_of({"x": [1e308], "y": [2]}))
-    for row in add_samples(study, [dot, written()[0]]):
+    for row, charts in zip(add_samples(study, [dot, written()[0]]), (3, 4), strict=True):
         page = staff.get(url("steps", row.pk), {"grid": "1x1"})
-        assert [len(pictures) for pictures in page.context["families"].values()] == [4, 3, 4]
+        assert [len(pictures) for pictures in page.context["families"].values()] == [4, 3, charts]
         assert '<path class="cells" d="M0,0 1000,0 1000,1000 0,1000h0"/>' in page.text
         assert "nan" not in page.text
     assert "columns by rows" in staff.get(url("steps", row.pk), {"grid": "big"}).text

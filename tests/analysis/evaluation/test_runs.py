@@ -11,6 +11,7 @@ from analysis.evaluation import runs, sources, work
 from analysis.methods import inputs, parts
 from analysis.methods.evaluate import evaluate
 from analysis.methods.options import Options
+from collection.merging import merge
 from collection.withdrawal import delete_study, withdraw
 from ink import formats
 from ink.errors import InputError
@@ -190,6 +191,21 @@ def test_a_run_never_publishes_a_writer_who_withdrew_at_the_last_moment(
     runs.start(study, Options())
     run_jobs()
     assert study.runs.get().report["data"]["writers"] == 3
+
+
+def test_a_merge_during_the_reading_makes_the_run_read_again(study, researcher, samples):
+    runs.start(study, Options())
+    step(2)
+    merge(study.writers.get(number=2), 1, researcher)
+    run_jobs()
+    assert study.runs.get().writers == [1, 3, 4]
+
+
+def test_a_withdrawal_erases_the_files_of_a_run_that_has_no_row(study, samples, finish, stored):
+    finish().delete()  # As if the server died before it could delete the folder.
+    withdraw(study.writers.get(number=2))
+    run_jobs()
+    assert stored() == set()
 
 
 def test_deleting_a_run_or_its_study_deletes_its_files(study, samples, finish, stored, committing):

@@ -124,6 +124,13 @@ def test_returning_writers_are_also_tested_across_sittings():
     assert "one_sitting" in notes(evaluate([replace(s, sitting=1) for s in samples]).report)
 
 
+def test_the_report_cautions_about_small_prompts_and_unrecorded_sittings():
+    samples = [replace(s, sitting=1) for s in scribbles(2, 2, "b")] + scribbles(10, 2)
+    found = {n["code"]: n["values"] for n in evaluate(samples, ["dad-fine"]).report["notes"]}
+    assert found["small_prompts"] == {"small": 1, "prompts": 2}
+    assert {"one_sitting", "sittings_unknown"} & set(found) == {"sittings_unknown"}
+
+
 def test_digits_cut_from_a_row_stay_in_one_fold():
     rows = list(written(writers=3, trials=3, texts=("١٢٢٣",)))
     rows[0] = replace(rows[0], tags=())
