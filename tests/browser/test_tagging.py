@@ -114,7 +114,7 @@ def test_help_zoom_and_replay(site, new_page, study, annotator):
     add_words(study, "طاولة")
     me = Tagger(new_page(site, annotator), study, layout="arabic")
     me.press("?")
-    expect(me.page.get_by_role("dialog", name="Keys")).to_be_visible()
+    expect(me.page.get_by_role("dialog", name="Help")).to_be_visible()
     assert_accessible(me.page)
     me.press("Escape")
     body = me.page.locator("#editor g.current path")

@@ -6,7 +6,7 @@ import { byId, say, setText, showText } from "./dom.js";
 
 const LARGEST_PROMPT = 104;
 const TOAST_TIME = 4000;
-const LAM_ALIF = /ل\p{M}*[اأإآٱ]/u;
+const LIGATED = /ل[اأإآٱ]|\p{M}/u;
 /** @type {Screen | string | undefined} */
 let shown;
 let toastTimer = 0;
@@ -28,8 +28,8 @@ export function showTask(task) {
   const heading = byId("prompt");
   if (typeof task === "string") heading.textContent = say(task);
   else heading.innerHTML = task.html; // Escaped by the server.
-  // Amiri stacks letters, as in محمد, by the same feature that makes لا.
-  heading.classList.toggle("unstacked", typeof task === "object" && !LAM_ALIF.test(task.text));
+  // Amiri stacks letters, as in محمد, by the same feature that makes لا and places vowel signs.
+  heading.classList.toggle("unstacked", typeof task === "object" && !LIGATED.test(task.text));
   byId("desk").dataset.screen = idOf(task);
   fitPrompt();
   if (!matchMedia("(prefers-reduced-motion)").matches)
