@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone, translation
@@ -20,7 +21,7 @@ from django.utils.translation import gettext as _
 
 from ink.errors import InputError
 from jobs import queue
-from jobs.files import delete_tree
+from jobs.files import delete_tree, sync
 from jobs.models import Job
 
 log = logging.getLogger(__name__)
@@ -110,6 +111,17 @@ class Running:
                 self.job.parts.all().delete()
                 transaction.on_commit(partial(delete_tree, self.job.folder), robust=True)
         self._ended = True
+
+    def move_in(self, source: Path, folder: str) -> None:
+        """Move a local folder's files into a folder of storage, each whole, while the claim holds."""
+        files = [path for path in source.rglob("*") if path.is_file()]
+        for path in files:
+            sync(path)
+        with self.holding():
+            for path in files:
+                target = Path(default_storage.path(folder), path.relative_to(source))
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(path, target)
 
     def split(
         self, part: queue.JobFunction, calls: Sequence[Mapping[str, Any]], then: queue.JobFunction

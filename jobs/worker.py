@@ -10,13 +10,12 @@ from itertools import count
 
 from celery.exceptions import SecurityWarning
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import close_old_connections
 from django.utils import timezone
 from kombu.transport import sqlalchemy
 
 from jobs import broker, queue
-from jobs.files import delete_tree
+from jobs.files import delete_strays
 from jobs.models import Job, Worker, silent_since
 from jobs.running import Running
 
@@ -97,7 +96,6 @@ def remove_litter() -> None:
     """Delete what killed and cancelled jobs left behind. It may hold ink."""
     # List before asking, so that a job that starts in between is not taken for litter.
     scratch = list(settings.SCRATCH_DIR.iterdir())
-    shared = default_storage.listdir("jobs")[0] if default_storage.exists("jobs") else []
     active = Job.objects.filter(state__in=Job.ACTIVE)
     claims = set(active.exclude(claim="").values_list("claim", flat=True))
     for path in scratch:
@@ -106,5 +104,4 @@ def remove_litter() -> None:
                 shutil.rmtree(path, ignore_errors=True)
         elif time.time() - path.stat().st_mtime > ABANDONED_UPLOAD:
             path.unlink(missing_ok=True)
-    for name in set(shared) - set(map(str, active.values_list("pk", flat=True))):
-        delete_tree(f"jobs/{name}")
+    delete_strays("jobs", active)

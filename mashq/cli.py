@@ -27,6 +27,7 @@ class Commands(click.Group):
 
 
 def _start_django() -> None:
+    os.umask(0o077)  # Handwriting is biometric, so what we write is for this user alone.
     try:
         import_module("mashq.settings")
     except ValueError as error:
@@ -69,14 +70,15 @@ def main() -> None:
         sys.exit(130)
     except click.ClickException as error:
         sys.exit(f"mashq: {' '.join(error.format_message().split())}")
-    except (InputError, OSError) as error:
-        sys.exit(f"mashq: {error}")
-    except Exception as error:
-        # Named, not imported: the commands for files do not load Django.
-        if type(error).__name__ not in (
-            "DatabaseError",
-            "ImproperlyConfigured",
-            "OperationalError",
-        ):
-            raise
+    except _plain_errors() as error:
         sys.exit(f"mashq: {' '.join(str(error).split())}")
+
+
+def _plain_errors() -> tuple[type[Exception], ...]:
+    """Those whose message says enough: bad input or settings, or trouble with a disk or database."""
+    from sqlite3 import OperationalError
+
+    from django.core.exceptions import ImproperlyConfigured
+    from django.db import DatabaseError
+
+    return InputError, OSError, ImproperlyConfigured, DatabaseError, OperationalError

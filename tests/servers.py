@@ -86,8 +86,8 @@ def refused(*arguments, **options):
     """Run a command that must fail as a user's mistake does, and return its one line."""
     done = mashq(*arguments, **options)
     assert done.returncode != 0
-    (line,) = done.stderr.splitlines()
-    return line
+    assert done.stderr.count("\n") == 1, done.stderr
+    return done.stderr
 
 
 class Server:

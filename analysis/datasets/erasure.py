@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.dispatch import receiver
 from filelock import Timeout
@@ -14,7 +13,7 @@ from analysis.datasets.models import Export, Figures, Shape
 from collection.models import Sample, SampleInk, Study, Writer
 from collection.signals import writer_withdrawing
 from ink.packing import unpack
-from jobs.files import delete_tree
+from jobs.files import delete_strays, delete_tree
 from jobs.models import Job
 from jobs.running import Later
 
@@ -33,7 +32,9 @@ def erase(writer: Writer, requested: bool, **kwargs: Any) -> None:
     except Timeout:
         raise Later from None
     _erase_releases(writer)
-    _erase_strays(study)
+    # Such as those of a release that was made while a backup was being taken.
+    delete_strays(f"{study.folder}/exports", study.exports.all())
+    delete_strays(f"{study.folder}/imports", study.imports.all())
     if _at_work(study):  # They will notice, and start again; until then their drafts hold the ink.
         raise Later
     Figures.objects.filter(study=study).update(values=None, stamp="", folder="", job=None)
@@ -43,16 +44,6 @@ def erase(writer: Writer, requested: bool, **kwargs: Any) -> None:
 def _at_work(study: Study) -> bool:
     jobs = Job.objects.filter(scope=study.scope, function__startswith=f"{__package__}.")
     return jobs.filter(state=Job.State.RUNNING).exists()
-
-
-def _erase_strays(study: Study) -> None:
-    """Folders with no row, such as those of a release made while a backup was being taken."""
-    for area, rows in (("exports", study.exports), ("imports", study.imports)):
-        folder = f"{study.folder}/{area}"
-        # List before asking, so that one made in between is not taken for a stray.
-        names = default_storage.listdir(folder)[0] if default_storage.exists(folder) else []
-        for name in set(names) - set(map(str, rows.values_list("pk", flat=True))):
-            delete_tree(f"{folder}/{name}")
 
 
 def _keep_shapes(writer: Writer) -> None:

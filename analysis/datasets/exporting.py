@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from analysis.datasets import description, selection
 from analysis.datasets.models import Export
-from analysis.evaluation.store import move_in
 from analysis.samples import stream
 from collection.models import AuditEntry, Sample, Writer
 from ink import digits
@@ -108,7 +107,7 @@ def build_export(run: Running, export: int) -> None:
         write(row, draft, False, run.progress)
         with draft.open("rb") as file:
             row.sha256, row.size = hashlib.file_digest(file, "sha256").hexdigest(), file.tell()
-        move_in(run, run.scratch, row.folder)
+        run.move_in(run.scratch, row.folder)
         row.file = f"{row.folder}/{draft.name}"
         with run.committing():
             if _departed(row) != departed:

@@ -12,7 +12,6 @@ from django.db.models import Max
 from django.utils import timezone
 
 from analysis.datasets.models import Figures
-from analysis.evaluation.store import move_in
 from analysis.samples import stream
 from annotation.models import Annotation, Standing
 from annotation.progress import Progress
@@ -94,7 +93,7 @@ def count_study(run: Running, study: int) -> None:
     with run.holding():
         Figures.objects.filter(study=row).update(folder="")
     delete_tree(root(row))
-    move_in(run, run.scratch, folder)
+    run.move_in(run.scratch, folder)
     with run.committing():
         if withdrawn.count() != before:
             delete_tree(folder)

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import receiver
@@ -15,7 +14,7 @@ from analysis.methods import catalogue
 from analysis.methods.options import Options
 from collection.models import Study, Writer
 from collection.signals import writer_withdrawing
-from jobs.files import delete_tree
+from jobs.files import delete_strays, delete_tree
 from jobs.models import Job
 from jobs.queue import cancel, enqueue
 
@@ -66,15 +65,7 @@ def _forget(writer: Writer, **kwargs: Any) -> None:
             Run.objects.filter(pk=run.pk).update(detailed=False)
             delete_tree(run.details_folder)
             Run.objects.filter(pk=run.pk).update(writers=[])
-    _erase_strays(writer.study)
-
-
-def _erase_strays(study: Study) -> None:
-    """Folders whose run is gone. They are listed first, so that a new run is not taken for one."""
-    root = Run.root(study)
-    names = default_storage.listdir(root)[0] if default_storage.exists(root) else []
-    for name in set(names) - {str(pk) for pk in study.runs.values_list("pk", flat=True)}:
-        delete_tree(f"{root}/{name}")
+    delete_strays(Run.root(writer.study), writer.study.runs.all())
 
 
 @transaction.atomic

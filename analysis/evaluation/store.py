@@ -1,9 +1,6 @@
 """A run's working data, in its job's folder: open to every worker, and deleted with the job."""
 
-import os
 import pickle
-import shutil
-from pathlib import Path
 from typing import Any
 
 from django.core.files.storage import default_storage
@@ -36,17 +33,4 @@ class JobStore:
             pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
 
     def share(self) -> None:
-        move_in(self._running, self._waiting, self._running.job.folder)
-
-
-def move_in(running: Running, source: Path, folder: str) -> None:
-    """Move a local folder's files into a folder of storage, each whole, while the claim holds."""
-    files = [path for path in source.rglob("*") if path.is_file()]
-    for path in files:
-        with path.open("rb+") as file:
-            os.fsync(file.fileno())
-    with running.holding():
-        for path in files:
-            target = Path(default_storage.path(folder), path.relative_to(source))
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(path, target)
+        self._running.move_in(self._waiting, self._running.job.folder)

@@ -10,7 +10,7 @@ from django.conf import settings
 
 from analysis.evaluation import details, sources
 from analysis.evaluation.models import Run
-from analysis.evaluation.store import JobStore, move_in
+from analysis.evaluation.store import JobStore
 from analysis.methods import catalogue
 from analysis.methods.intake import take_in
 from analysis.methods.options import Options
@@ -141,7 +141,7 @@ def _finish(running: Running, run: Run, plan: "Plan", outcomes: Iterator["Done"]
     evaluation = merge(plan, outcomes)
     files = running.scratch / "report"
     details.write(evaluation, files)
-    move_in(running, files, run.folder)
+    running.move_in(files, run.folder)
     with running.committing():
         if run.holds_withdrawn():
             raise Later  # The writer's erasure is about to start this run again.

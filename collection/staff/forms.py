@@ -45,7 +45,7 @@ class PromptsForm(forms.Form):
         widget=forms.FileInput({"accept": ".txt,.csv,.tsv"}),
     )
     trials = forms.IntegerField(
-        label=_("Trials of each of your own"), min_value=1, max_value=MAX_TRIALS, initial=5
+        label=_("Trials of each of your own prompts"), min_value=1, max_value=MAX_TRIALS, initial=5
     )
     specs: list[PromptSpec]
 

@@ -1,7 +1,6 @@
 """The backup file: `manifest.json`, `database.sqlite3` and `files/`, in a zip."""
 
 import json
-import os
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from django.utils import timezone
 from tqdm import tqdm
 
 from ink.errors import InputError
+from jobs.files import sync
 from mashq.backup import tables
 
 FORMAT = 1
@@ -37,15 +37,13 @@ def drafted(path: Path) -> Iterator[Path]:
         }
         manifest["writers"] = _sign_out_and_list_writers(database)
         draft.touch(0o600)
-        with draft.open("wb") as file:
-            with ZipFile(file, "w", strict_timestamps=False) as archive:  # Ink is packed already.
-                archive.writestr(_MANIFEST, json.dumps(manifest))
-                _add(archive, database, DATABASE)
-                for stored in sorted(p for p in settings.MEDIA_ROOT.rglob("*") if p.is_file()):
-                    with suppress(FileNotFoundError):  # Deleted since it was listed.
-                        _add(archive, stored, stored.relative_to(settings.DATA_DIR).as_posix())
-            file.flush()
-            os.fsync(file.fileno())
+        with ZipFile(draft, "w") as archive:  # Not compressed: the ink is packed already.
+            archive.writestr(_MANIFEST, json.dumps(manifest))
+            _add(archive, database, DATABASE)
+            for stored in sorted(path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()):
+                with suppress(FileNotFoundError):  # Deleted since it was listed.
+                    _add(archive, stored, stored.relative_to(settings.DATA_DIR).as_posix())
+        sync(draft)
         yield draft
         draft.replace(path)
 
