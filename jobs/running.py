@@ -113,7 +113,7 @@ class Running:
         self._ended = True
 
     def move_in(self, source: Path, folder: str) -> None:
-        """Move a local folder's files into a folder of storage, each whole, while the claim holds."""
+        """Move a local folder's files into storage, each whole, while the claim holds."""
         files = [path for path in source.rglob("*") if path.is_file()]
         for path in files:
             sync(path)

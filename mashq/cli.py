@@ -75,7 +75,7 @@ def main() -> None:
 
 
 def _plain_errors() -> tuple[type[Exception], ...]:
-    """Those whose message says enough: bad input or settings, or trouble with a disk or database."""
+    """Those whose message says enough: bad input or settings, a failing disk or database."""
     from sqlite3 import OperationalError
 
     from django.core.exceptions import ImproperlyConfigured

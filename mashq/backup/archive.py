@@ -25,7 +25,7 @@ DATABASE, FILES, _MANIFEST = "database.sqlite3", "files", "manifest.json"
 
 
 @contextmanager
-def drafted(path: Path) -> Iterator[Path]:
+def drafted(path: Path, uploads: bool = True) -> Iterator[Path]:
     """Write a backup beside `path`, and move it there once it is whole and the block has run."""
     with TemporaryDirectory(dir=path.parent, prefix=".unfinished-") as folder:
         database, draft = Path(folder, DATABASE), Path(folder, "draft.zip")
@@ -40,7 +40,7 @@ def drafted(path: Path) -> Iterator[Path]:
         with ZipFile(draft, "w") as archive:  # Not compressed: the ink is packed already.
             archive.writestr(_MANIFEST, json.dumps(manifest))
             _add(archive, database, DATABASE)
-            for stored in sorted(path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()):
+            for stored in _stored_files(uploads):
                 with suppress(FileNotFoundError):  # Deleted since it was listed.
                     _add(archive, stored, stored.relative_to(settings.DATA_DIR).as_posix())
         sync(draft)
@@ -72,6 +72,11 @@ def _reading(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
             yield archive, manifest
     except (BadZipFile, EOFError, KeyError, TypeError, json.JSONDecodeError, zlib.error):
         raise InputError(f"{path} is not a Mashq backup, or is damaged") from None
+
+
+def _stored_files(uploads: bool) -> list[Path]:
+    files = (path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file())
+    return sorted(path for path in files if uploads or not path.match("studies/*/imports/*/*"))
 
 
 def _add(archive: ZipFile, path: Path, name: str) -> None:

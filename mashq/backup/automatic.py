@@ -24,7 +24,8 @@ def take(reason: str, check: Callable[[Path], None] = lambda draft: None) -> Pat
     folder: Path = settings.BACKUP_DIR
     folder.mkdir(0o700, exist_ok=True)
     path = folder / f"{timezone.now():%Y%m%d-%H%M%S-%f}-{reason}.zip"
-    with archive.drafted(path) as draft:
+    # Nobody knows whose ink an upload holds, so no withdrawal could find it here.
+    with archive.drafted(path, uploads=False) as draft:
         check(draft)
     for old in sorted(folder.glob("*.zip"))[:-KEPT]:
         old.unlink()

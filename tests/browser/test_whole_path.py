@@ -35,7 +35,7 @@ def create_account(page, link, name):
 def create_study(page):
     page.get_by_role("link", name="New study").click()
     page.get_by_label("Name", exact=True).fill("The whole path")
-    page.get_by_label("Your own prompts").fill(f"طاولة\n{DIGITS}")
+    page.get_by_label("Your own prompts", exact=True).fill(f"طاولة\n{DIGITS}")
     page.get_by_label("Trials of each").fill(str(TRIALS))
     expect(page.locator("#preview")).to_contain_text("Prompts: 2")
     page.get_by_role("button", name="Create and open").click()
@@ -60,7 +60,6 @@ def volunteer(page, link, writer):
 
 def tag_everything(page, sent):
     """Give each stroke its kind and its sub-word by key, whatever was suggested."""
-    page.get_by_role("link", name="The whole path").click()
     page.get_by_role("link", name="Start tagging").click()
     for word, (_, tags) in enumerate(sent.values(), start=1):
         expect(page.locator("#editor:visible")).to_have_attribute("data-word", str(word))
