@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
-from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from accounts.models import User
@@ -32,6 +32,7 @@ SETTINGS = [
     "licence",
     "citation",
 ]
+_CONSENT = Path(__file__).with_name("consent")  # The standard text, in each language.
 _AHWDB_POSTURE = {
     "instructions_ar": "اكتب وأنت جالس، والجهاز موضوع على طاولة.",
     "instructions_en": "Write sitting down, with the device lying on a table.",
@@ -47,7 +48,7 @@ def create_study(
     if by:
         study.members.create(user=by, role=Role.RESEARCHER)
     texts = {
-        f"text_{code}": render_to_string(f"consent/{code}.txt").strip() for code in ("ar", "en")
+        f"text_{file.stem}": file.read_text("utf-8").strip() for file in _CONSENT.glob("*.txt")
     }
     study.consent_texts.create(version=1, **texts)
     add_prompts(study, prompts)

@@ -1,5 +1,6 @@
 """The `mashq` command. Each subcommand loads only what it needs."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -63,6 +64,7 @@ def cli(context: click.Context) -> None:
 
 def main() -> None:
     """Run a command. A user's mistake gives one line and a non-zero exit."""
+    gc.set_threshold(20_000)  # At the default, collecting takes a twentieth of an import.
     os.environ["DJANGO_SETTINGS_MODULE"] = "mashq.settings"
     try:
         cli(prog_name="mashq", standalone_mode=False)
