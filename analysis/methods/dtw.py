@@ -96,6 +96,8 @@ def _kernel_for(channels: int) -> Callable[[Floats, Ints, Floats, Ints], Floats]
                 found[query, lane] = row[lengths[lane] - 1, lane]
         return found
 
+    # numba links cached code by name, so variants of one name could stand in for each other.
+    fill.__name__ = fill.__qualname__ = f"fill_{channels}"
     return kernel(fill)
 
 
