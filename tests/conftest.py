@@ -15,6 +15,11 @@ settings.load_profile("quick")
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in this thread.
 
 
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Each test process has a database of its own already, under the name that servers use."""
+
+
 @pytest.fixture(autouse=True)
 def _clean_slate():
     yield
