@@ -1,6 +1,7 @@
 """`mashq serve`: start the web server and the workers, and keep them running."""
 
 import logging
+import os
 import signal
 import socket
 import threading
@@ -128,5 +129,5 @@ def _check_free(host: str, port: int) -> None:
         socket.create_server((host, port)).close()
     except OSError as error:
         raise InputError(
-            f"cannot listen on port {port} ({error.strerror}); choose another with --port"
+            f"cannot listen on port {port} ({os.strerror(error.errno or 0)}); choose another with --port"
         ) from None

@@ -1,12 +1,13 @@
 """Real `mashq` processes for tests."""
 
 import os
+import secrets
 import socket
 import subprocess
 import sys
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -19,8 +20,12 @@ MASHQ = os.environ.get("MASHQ_TEST_COMMAND") or str(Path(sys.executable).with_na
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Free, as is the next one, and below those that outgoing connections are given."""
+    while True:
+        port = 2 * secrets.choice(range(10_000, 16_000))
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            socket.create_server(("127.0.0.1", port + 1)).close()
+            return port
 
 
 def listening(port):
@@ -87,7 +92,7 @@ def refused(*arguments, **options):
     done = mashq(*arguments, **options)
     assert done.returncode != 0
     assert done.stderr.count("\n") == 1, done.stderr
-    return done.stderr
+    return done.stderr.strip()
 
 
 class Server:

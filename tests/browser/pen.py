@@ -88,6 +88,11 @@ class Mouse(Pen):
 class Finger(Pen):
     kind = "touch"
 
+    def send(self, events):
+        """One at a time: a busy Chromium drops part of a flood of touches, unseen by the page."""
+        for event in events:
+            super().send([event])
+
     def event(self, phase, x, y, t=None, pressure=0.5, id=0, radius=0.5):
         point = {"x": x, "y": y, "id": id, "force": pressure, "radiusX": radius, "radiusY": radius}
         names = {"down": "touchStart", "move": "touchMove", "up": "touchEnd"}

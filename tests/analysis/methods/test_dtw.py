@@ -76,3 +76,14 @@ def test_kernels_are_cached_for_the_user_and_never_beside_the_source(tmp_path, w
     subprocess.run([sys.executable, tmp_path / "own.py"], env=environment, check=True)
     homes = {path.relative_to(tmp_path).parts[:2] for path in Path(tmp_path).rglob("*.nbi")}
     assert homes == ({("cache", "mashq")} if writable else set())
+
+
+def test_kernels_cached_by_different_processes_work_side_by_side(tmp_path):
+    check = (
+        "import sys, numpy as np; from analysis.methods.dtw import distances\n"
+        "for n in map(int, sys.argv[1:]):\n"
+        "    assert distances([np.zeros((1, n))], [np.ones((1, n))]).item() == n\n"
+    )
+    for channels in (["2"], ["3"], ["2", "3"]):
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+        subprocess.run([sys.executable, "-c", check, *channels], env=environment, check=True)
