@@ -128,6 +128,5 @@ def _check_free(host: str, port: int) -> None:
     try:
         socket.create_server((host, port)).close()
     except OSError as error:
-        raise InputError(
-            f"cannot listen on port {port} ({os.strerror(error.errno or 0)}); choose another with --port"
-        ) from None
+        why = os.strerror(error.errno or 0)
+        raise InputError(f"cannot listen on port {port} ({why}); try another --port") from None
