@@ -69,7 +69,9 @@ def _nearest(X: Floats, labels: Ints, folds: Ints) -> Cell:
     best = np.empty((len(X), len(present)), kind)
     for start in range(0, len(X), step := max(1, 4_000_000 // len(X))):
         rows = slice(start, start + step)
-        keys = own - (X[rows] @ X.T).astype(kind, copy=False) * (2 * base)
+        keys = (X[rows] @ X.T).astype(kind, copy=False)
+        keys *= -2 * base
+        keys += own
         keys[folds[rows, None] == folds] = np.inf
         best[rows] = np.minimum.reduceat(keys, starts, axis=1)
     right, inner = np.zeros(_FIFTHS, int), np.zeros(_FIFTHS, int)
