@@ -69,7 +69,7 @@ def _nearest(X: Floats, labels: Ints, folds: Ints) -> Cell:
     best = np.empty((len(X), len(present)), kind)
     for start in range(0, len(X), step := max(1, 4_000_000 // len(X))):
         rows = slice(start, start + step)
-        keys = (X[rows] @ X.T).astype(kind, copy=False)
+        keys: Floats = (X[rows] @ X.T).astype(kind, copy=False)
         keys *= -2 * base
         keys += own
         keys[folds[rows, None] == folds] = np.inf
