@@ -20,6 +20,9 @@ def _boxes(label: Any, choices: Any = (), **options: Any) -> forms.TypedMultiple
 
 
 class Lines(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
     def clean(self, value: Any) -> list[str]:
         return [line for line in super().clean(value).splitlines() if line.strip()]
 
