@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MAX_TRIALS = 100  # Of one prompt in one sitting.
+
 
 @dataclass(frozen=True, slots=True)
 class PromptSpec:

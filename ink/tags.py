@@ -39,13 +39,14 @@ class Tag:
         if not isinstance(data, dict):
             raise InputError(_("a tag must be an object with a kind"))
         parts, looks_like = data.get("parts") or [], data.get("looks_like")
-        if not isinstance(parts, list) or any(type(part) is not int for part in parts):
+        if not isinstance(parts, list) or not all(map(_is_whole, parts)):
             raise InputError(_("a tag's parts must be a list of whole numbers"))
-        if looks_like is not None and type(looks_like) is not int:
+        if looks_like is not None and not _is_whole(looks_like):
             raise InputError(_("only dots can look like 1, 2 or 3 dots"))
         kind = str(data.get("kind")).strip()
         kind = BODY if kind.lower() == BODY else kind.upper()
-        return cls(kind, tuple(sorted(parts)), looks_like, data.get("dropped") is True)
+        looks_like = None if looks_like is None else int(looks_like)
+        return cls(kind, tuple(sorted(map(int, parts))), looks_like, data.get("dropped") is True)
 
     def to_dict(self) -> dict[str, Any]:
         data: dict[str, Any] = {"kind": self.kind, "parts": list(self.parts)}
@@ -54,6 +55,11 @@ class Tag:
         if self.dropped:
             data["dropped"] = True
         return data
+
+
+def _is_whole(value: Any) -> bool:
+    """Tools that treat all numbers alike write 2 as 2.0."""
+    return type(value) is int or (type(value) is float and value.is_integer())
 
 
 Tags = tuple[Tag | None, ...]  # One for each stroke; None where a stroke has no tag yet.

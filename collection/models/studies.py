@@ -11,9 +11,8 @@ from django.utils.translation import gettext_lazy as _
 from accounts.links import new_token
 from accounts.models import User
 from ink import script
+from ink.protocols import MAX_TRIALS
 from ink.sample import POINTERS, PROFILE_FIELDS
-
-MAX_TRIALS = 100
 
 
 class Role(models.TextChoices):

@@ -17,12 +17,12 @@ from django.utils.translation import gettext as _
 
 from accounts.links import hashed
 from collection.models import Prompt, Sample, Sitting, Writer
-from collection.models.studies import MAX_TRIALS
 from collection.samples import prepare, store
 from collection.volunteer.facts import device_facts, sample_facts
 from collection.volunteer.holding import hold
 from ink.errors import InputError
 from ink.plain import read_ink
+from ink.protocols import MAX_TRIALS
 from ink.sample import POINTERS
 
 MAX_SITTINGS = 50

@@ -14,7 +14,7 @@ from ink.errors import InputError
 from ink.formats.fields import checked, whole_number
 from ink.formats.places import Place
 from ink.language import gettext as _
-from ink.protocols import PromptSpec
+from ink.protocols import MAX_TRIALS, PromptSpec
 from ink.strokes import MAX_SAMPLE_BYTES
 
 Columns = Mapping[str, Sequence[str]]  # Each column's name, and the other names that it goes by.
@@ -114,7 +114,7 @@ def read_prompts(data: str | bytes, trials: int = 1) -> list[PromptSpec]:
             found = checked(row)
             if not found.get("text"):
                 raise InputError(_("the prompt's text is missing"))
-            count = whole_number("trials", row.get("trials") or trials, least=1, most=9999)
+            count = whole_number("trials", row.get("trials") or trials, least=1, most=MAX_TRIALS)
             if keyword(found["text"]) in TOTALS and count == sum(
                 p.trials for p in prompts.values()
             ):

@@ -119,3 +119,9 @@ def test_the_gallery_filters_by_writer_prompt_device_and_state(staff, study):
     assert found(pointer="pen") == found(state="excluded") == [1]
     assert found(state="untagged") == found(writer="x") == []
     assert [row.pk for row in study.samples.usable()] == [rows[1].pk]
+
+
+def test_a_list_cannot_ask_for_more_trials_than_a_volunteer_can_send(staff, study):
+    page = staff.post(url("add-prompts", study.pk), {"text": "text,trials\nقمر,101", "trials": 1})
+    assert "from 1 to 100" in page.text
+    assert texts(study) == ["طاولة", "ثور"]

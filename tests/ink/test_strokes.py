@@ -75,3 +75,8 @@ def test_an_impossible_tag_is_refused(tag, message):
 def test_a_tag_must_name_a_part_of_the_text():
     with pytest.raises(InputError, match="stroke 1: the text has no part 3"):
         check_tags([Tag("body", (2, 3))], n_strokes=1, n_parts=3)
+
+
+def test_a_tag_takes_whole_numbers_written_with_a_point():
+    (tag,) = read_tags([{"kind": "#1", "parts": [1.0], "looks_like": 2.0}])
+    assert json.dumps(tag.to_dict()) == '{"kind": "#1", "parts": [1], "looks_like": 2}'
