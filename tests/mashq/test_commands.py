@@ -39,7 +39,7 @@ def test_help_lists_every_command():
         (["exprot"], {}, "No such command"),
         (["serve", "--public-url", "mashq.example.org/lab"], {}, "https://mashq.example.org"),
         (["export", "missing", "out", "--to", "dad"], {}, "missing"),
-        (["password"], {"MASHQ_DATABASE_URL": "postgres://127.0.0.1:1/none"}, "port 1"),
+        (["password"], {"MASHQ_DATABASE_URL": "postgres:///none?host=/nowhere"}, "/nowhere"),
         (["password"], {"MASHQ_THREADS": "many"}, "many"),
     ],
 )
