@@ -14,6 +14,8 @@ from ink import script
 from ink.protocols import MAX_TRIALS
 from ink.sample import POINTERS, PROFILE_FIELDS
 
+MAX_SITTINGS = 50
+
 
 class Role(models.TextChoices):
     RESEARCHER = "researcher", _("Researcher")
@@ -67,7 +69,7 @@ class Study(models.Model):
     shuffled = models.BooleanField(_("Shuffle the prompts for each writer"), default=False)
     pointers = models.JSONField(default=all_pointers)
     sittings = models.PositiveSmallIntegerField(
-        _("Sittings"), default=1, validators=[MinValueValidator(1), MaxValueValidator(50)]
+        _("Sittings"), default=1, validators=[MinValueValidator(1), MaxValueValidator(MAX_SITTINGS)]
     )
     days_between_sittings = models.PositiveSmallIntegerField(
         _("Days between sittings"), default=7, validators=[MaxValueValidator(365)]

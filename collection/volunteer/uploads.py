@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 
 from accounts.links import hashed
 from collection.models import Prompt, Sample, Sitting, Writer
+from collection.models.studies import MAX_SITTINGS
 from collection.samples import prepare, store
 from collection.volunteer.facts import device_facts, sample_facts
 from collection.volunteer.holding import hold
@@ -25,7 +26,6 @@ from ink.plain import read_ink
 from ink.protocols import MAX_TRIALS
 from ink.sample import POINTERS
 
-MAX_SITTINGS = 50
 MAX_VERSIONS = 100  # Of one trial.
 
 # SQLite makes a blocked writer sleep and look again, so under load some wait for seconds.
